@@ -1,0 +1,48 @@
+# Paths here are relative, so the project may lie in a folder with spaces in its name.
+PYTHON ?= python3
+BIN := .venv/bin
+RUN := $(BIN)/python -m
+
+.PHONY: setup demo test lint bench bench-scale test-kills test-cluster envs constraints
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("gridmedal needs Python 3.11+: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv .venv
+	$(RUN) pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: setup
+	$(RUN) snakemake all results/demo/report.html --configfile profiles/demo.yaml --quiet rules host
+	@echo "Practice data only. Open results/demo/report.html"
+
+test: lint
+	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+lint: setup
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) snakefmt --check Snakefile rules
+	$(RUN) snakemake --lint
+
+# Settings: CUTIES=data ROBOTS=folder ONLY=names. See docs/development.md.
+bench: setup
+	$(RUN) benchmarks.speed --cuties "$(CUTIES)" --robots "$(ROBOTS)" --only $(ONLY)
+
+bench-scale: setup
+	$(RUN) benchmarks.scale --cuties "$(CUTIES)" --only $(ONLY)
+
+test-kills: setup
+	GRIDMEDAL_KILLS=20 $(RUN) pytest tests/workflow/test_faults.py -k random_moments
+
+test-cluster: setup
+	bash tests/cluster/run.sh
+
+envs: setup
+	$(BIN)/python envs/refresh.py
+
+# Pin what is installed now. Upgrade packages in .venv first.
+constraints: setup
+	$(RUN) pip freeze --exclude-editable | sed 's/+cpu$$//' | grep -viE '^(nvidia|triton|cuda)' > constraints.txt

@@ -1,0 +1,41 @@
+"""Time a function, or a run of the workflow."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from gridmedal.cache.record import Record
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The least of `repeats` timings."""
+    timings = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        timings.append(time.perf_counter() - start)
+    return min(timings)
+
+
+def workflow(arguments: Sequence[str], **config: Any) -> float:
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(config, file, default=str)
+        file.flush()
+        command = [sys.executable, "-m", "snakemake", *arguments, "--configfile", file.name, "--quiet", "all"]
+        return seconds(lambda: subprocess.run(command, check=True))
+
+
+def hungriest(published_record: Path) -> Record:
+    """The record of the stage with the highest peak memory, among all behind a result."""
+    records: list[Record] = list(json.loads(published_record.read_bytes())["records"].values())
+    return max(records, key=lambda record: record["peak_mb"])
+
+
+def peak(published_record: Path) -> str:
+    record = hungriest(published_record)
+    return f"peak {record['peak_mb']} MB in {record['name'].partition('/')[0]}"

@@ -1,0 +1,75 @@
+# Change a key here, or for one run: snakemake TARGET --config cuties_recipe=reference_quick
+# docs/configuration.md explains every key.
+
+results: results
+device: auto # or cpu, cuda, cuda:1, mps
+
+# The Kaggle zip or its folder, a folder with Oxford-IIIT Pet's two archives, or `practice`. Unset: look in data/.
+cuties_data:
+cuties_recipe: fast
+cuties_compare: [reference_quick, rgb] # shown beside it in the ablation and the report
+cuties_threshold: 0.5
+cuties_train_on_all: false # make the submission with a second model that also learns from the holdout
+cuties_practice: { train_images: 200, test_images: 20 }
+pets_url: https://www.robots.ox.ac.uk/~vgg/data/pets/data/
+
+# A folder in one of the contest's layouts, or `practice`. Unset: look in data/robots.
+robots_data:
+robots_recipe: ensemble
+robots_compare: [trees, shortest_path, always_up]
+robots_practice: { family: imitators, train_rows: 6000, test_rows: 1200 }
+
+# On a cluster (docs/clusters.md)
+cluster_threads: 8
+slurm_account:
+slurm_partition:
+slurm_gpu_partition:
+gpu: false # ask for one GPU for each training
+gpu_model:
+
+cuties_recipes:
+  fast:
+    net: { kind: lean, widths: [24, 48, 96, 128] }
+    epochs: 36
+    sides: [64, 64, 64, 96]
+    batch_size: 16
+    schedule: linear
+    learning_rate: 0.003
+    muon_rate: 0.02
+    weight_decay: 0.05
+    augmentation: { zoom: [0.85, 1.3], degrees: 10, shift: 10, colour: 0.15 }
+    mixed_precision: true
+  reference: &reference
+    net: { kind: unet, widths: [32, 64, 128, 256, 256] }
+    epochs: 30
+    batch_size: 8
+    learning_rate: 0.002
+  reference_quick:
+    <<: *reference
+    net: { kind: unet, widths: [16, 32, 64, 128, 128] }
+    epochs: 1
+  rgb:
+    <<: *reference
+    net: { kind: unet, widths: [16, 32, 64, 128, 128], colour_only: true }
+    epochs: 1
+
+robots_recipes:
+  ensemble:
+    model: ensemble
+    features: [geometry, floor, window, route, words]
+    rounds: 4
+    search_epochs: 10
+    epochs: 25
+    learning_rate: 0.02
+    tree_iterations: 30
+    members:
+      - { widths: [64], nets: 4, penalty: 3 }
+      - { widths: [96], nets: 2, penalty: 7 }
+      - { widths: [64, 48], nets: 3, penalty: 8 }
+      - { widths: [32], nets: 1, penalty: 25 }
+  reference: { model: cnn, epochs: 18, batch_size: 256, learning_rate: 0.002 }
+  egocentric: { model: cnn, epochs: 12, batch_size: 256, learning_rate: 0.002, centred: true }
+  trees: { model: trees, iterations: 500 }
+  trees_per_robot: { model: trees, iterations: 500, per_robot: true }
+  shortest_path: { model: shortest_path }
+  always_up: { model: always_up }

@@ -1,0 +1,1 @@
+"""Terminal Cuties: segment the pet in coloured ASCII art."""

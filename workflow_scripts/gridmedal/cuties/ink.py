@@ -1,0 +1,56 @@
+"""Ink, its counts per cell, and the ink rule."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridmedal.cuties.geometry import CELL, CELLS, PIXELS
+
+Sum = TypeVar("Sum", np.uint8, np.uint16)
+
+
+class Count(IntEnum):
+    """Pixels counted in each cell. They give the exact pixel Dice of any per-cell decision."""
+
+    INK = 0
+    INK_IN_MASK = 1
+    MASK = 2
+
+
+def ink_of(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """The pixels that are not black, from a contiguous RGBX array (1280, 1280, 4)."""
+    ink: NDArray[np.bool_] = (pixels.view("<u4")[..., 0] & 0xFFFFFF) != 0
+    return ink
+
+
+def block_sums(values: NDArray[np.uint8], spans: Sequence[tuple[int, int]], dtype: type[Sum]) -> NDArray[Sum]:
+    """Sum (1280, 1280, ...) over each cell's blocks `spans` × `spans`, to (blocks, 128, 128, ...).
+
+    Whole pixel rows are added first: that runs over contiguous memory, and leaves little for the strided part.
+    """
+    rows = values.reshape(CELLS, CELL, -1)
+    sums = []
+    for top, bottom in spans:
+        band = rows[:, top:bottom].sum(axis=1, dtype=dtype).reshape(CELLS, CELLS, CELL, *values.shape[2:])
+        columns = np.ascontiguousarray(np.moveaxis(band, 2, 0))
+        sums += [columns[left:right].sum(axis=0, dtype=dtype) for left, right in spans]
+    return np.stack(sums)
+
+
+def cell_counts(ink: NDArray[np.bool_], mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """(128, 128, 3), indexed by `Count`."""
+    layers = (ink, ink & mask, mask)
+    return np.stack([block_sums(layer.view(np.uint8), [(0, CELL)], np.uint8)[0] for layer in layers], axis=-1)
+
+
+def cell_targets(counts: NDArray[np.uint8]) -> NDArray[np.float16]:
+    """The share of each cell's ink that is in the mask; 0 without ink."""
+    return (counts[..., Count.INK_IN_MASK] / np.maximum(counts[..., Count.INK], 1)).astype(np.float16)
+
+
+def ink_rule(pet: NDArray[np.bool_], ink: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The pixel mask of a per-cell decision (128, 128): the ink of the chosen cells."""
+    return (ink.reshape(CELLS, CELL, PIXELS) & pet.repeat(CELL, axis=1)[:, None]).reshape(PIXELS, PIXELS)

@@ -1,0 +1,32 @@
+"""Pictures of renders and masks for people to look at."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from gridmedal.cuties.geometry import CELL, CELLS
+
+MISS, FALSE_ALARM = (255, 140, 0), (0, 170, 255)
+
+
+def brightest(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Each cell's strongest colour (128, 128, 3). Shrinking a render would leave it nearly black."""
+    rows = pixels[..., :3].reshape(CELLS, CELL, CELLS, CELL, 3).max(axis=1)
+    return np.asarray(rows.max(axis=2))
+
+
+def mistakes(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], true: NDArray[np.bool_]) -> Image.Image:
+    """One pixel a cell: the pet in its colours, the background dimmed, and the mistakes on cells with ink marked."""
+    colours = brightest(pixels)
+    inked = colours.any(axis=2)
+    picture = np.where(true[..., None], colours, colours.mean(axis=2, keepdims=True) * 0.35).astype(np.uint8)
+    picture[true & ~pet & inked] = MISS
+    picture[pet & ~true & inked] = FALSE_ALARM
+    return Image.fromarray(picture)
+
+
+def overlay(pixels: NDArray[np.uint8], pet: NDArray[np.bool_]) -> Image.Image:
+    """The render, with the cells `pet` tinted and the rest dimmed."""
+    chosen = pet.repeat(CELL, axis=0).repeat(CELL, axis=1)[..., None]
+    tinted = np.maximum(pixels[..., :3], np.array((0, 60, 40), np.uint8))
+    return Image.fromarray(np.where(chosen, tinted, pixels[..., :3] // 3))

@@ -1,0 +1,26 @@
+"""Stage: a model and features → shards of each cell's probability."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from gridmedal.cuties.predictor import Predictor
+from gridmedal.cuties.shards import Shards, ShardWriter
+from gridmedal.parallel import progress
+
+BATCH = 8
+
+
+def run(out: Path, model: Path, features: Path, split: Path | None = None) -> None:
+    """With `split`, only the holdout. `images.parquet` has each prediction's `id`, and its `row` in the features."""
+    images = pd.read_parquet(features / "images.parquet", columns=["id"]).reset_index(names="row")
+    if split:
+        images = images[pd.read_parquet(split / "split.parquet")["role"] == "holdout"]
+    predictor = Predictor(model, (features / "probe.txt").read_text())
+    shards, writer = Shards(features, "features"), ShardWriter(out, "chances")
+    starts = range(0, len(images), BATCH)
+    for start in progress(starts, "predicting", len(starts)):
+        for chances in predictor(shards.take(images["row"].iloc[start : start + BATCH])):
+            writer.add(chances)
+    writer.flush()
+    images.to_parquet(out / "images.parquet", index=False)

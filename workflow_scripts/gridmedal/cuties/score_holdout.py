@@ -1,0 +1,30 @@
+"""Stage: holdout probabilities and cell counts → the exact pixel Dice."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from gridmedal.cuties.dice import full_block_dice, ink_rule_dice
+from gridmedal.cuties.shards import Shards
+from gridmedal.cuties.summary import write_scores
+
+
+def run(out: Path, predictions: Path, features: Path, threshold: float, data: str, recipe: str) -> None:
+    images = pd.read_parquet(predictions / "images.parquet")
+    chances, all_counts, targets = (
+        Shards(predictions, "chances"),
+        Shards(features, "counts"),
+        Shards(features, "targets"),
+    )
+    scores = []
+    for number, row in enumerate(images["row"]):
+        pet, true, counts = chances[number] > threshold, targets[row] > 0.5, all_counts[row]
+        scores.append(
+            {
+                "dice": ink_rule_dice(pet, counts),
+                "dice_blocks": full_block_dice(pet, counts),
+                "true_dice": ink_rule_dice(true, counts),
+                "true_dice_blocks": full_block_dice(true, counts),
+            }
+        )
+    write_scores(out, "holdout", images.join(pd.DataFrame(scores)), data, recipe)

@@ -1,0 +1,28 @@
+"""Stage: test probabilities → the Kaggle file."""
+
+import csv
+import gzip
+import io
+from pathlib import Path
+
+from gridmedal.cuties import images, rle
+from gridmedal.cuties.archive import Archive
+from gridmedal.cuties.ink import ink_of, ink_rule
+from gridmedal.cuties.shards import Shards
+from gridmedal.parallel import thread_map
+
+
+def run(out: Path, predictions: Path, archive: Path, threshold: float) -> None:
+    source, chances = Archive(archive), Shards(predictions, "chances")
+    tests = list(source.test().items())
+
+    def row(number: int) -> tuple[str, str]:
+        name, member = tests[number]
+        ink = ink_of(images.read_render(source.read(member), source.place(member)))
+        return name, rle.encode(ink_rule(chances[number] > threshold, ink))
+
+    packed = gzip.GzipFile(out / "submission.csv.gz", "wb", compresslevel=3, mtime=0)
+    with io.TextIOWrapper(packed, "utf-8", newline="") as text:
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(("id", "mask_rle"))
+        writer.writerows(thread_map(row, range(len(tests)), "encoding masks"))

@@ -1,0 +1,57 @@
+"""Stage: shards and the split → a checkpoint and its learning curve."""
+
+import math
+from pathlib import Path
+
+import pandas as pd
+import torch
+
+from gridmedal import checkpoint
+from gridmedal.cuties.batches import Batches
+from gridmedal.cuties.loss import soft_dice
+from gridmedal.cuties.recipe import Training
+from gridmedal.cuties.trainer import Trainer
+from gridmedal.device import pick_device
+from gridmedal.epochs import Epochs, Row, require_finite
+from gridmedal.parallel import progress
+
+CHECK_EVERY = 100
+"""Steps between checks for divergence, each of which waits for the GPU."""
+
+
+def run(out: Path, features: Path, split: Path, training: Training, all_images: bool = False) -> dict[str, str]:
+    device = pick_device()
+    roles = pd.read_parquet(split / "split.parquet")["role"]
+    fit = torch.tensor(roles.index[(roles == "fit") | all_images].tolist())
+    held = torch.tensor(roles.index[roles == "holdout"].tolist())
+    batches = Batches(features, device)
+    steps = math.ceil(len(fit) / training.batch_size)
+    trainer = Trainer(training, steps * training.epochs, device)
+
+    @torch.no_grad()
+    def holdout_soft_dice() -> float:
+        trainer.model.eval()
+        parts = map(batches.take, held.split(training.batch_size))
+        return torch.cat([soft_dice(trainer.model(x), x, y.float()) for x, y in parts]).mean().item()
+
+    def epoch(index: int) -> Row:
+        side = training.sides[-1 - (training.epochs - 1 - index) * len(training.sides) // training.epochs]
+        trainer.model.train()
+        total = torch.zeros((), device=device)
+        order = fit[torch.randperm(len(fit))].split(training.batch_size)
+        for step, rows in enumerate(progress(order, f"epoch {index + 1}", steps)):
+            total += trainer.step(*batches.take(rows), side)
+            if step % CHECK_EVERY == 0:
+                require_finite(total.item())
+        row = {"loss": total.item() / steps}
+        if not all_images:
+            row["holdout_soft_dice"] = holdout_soft_dice()
+        return row
+
+    parts = [trainer.model, *trainer.optimisers, *trainer.schedules]
+    history = Epochs(out / "resume" / "net.pt", parts, training.seed).run(training.epochs, epoch)
+    weights = {name: tensor.cpu().numpy() for name, tensor in trainer.model.state_dict().items()}
+    header = {"training": training.model_dump(mode="json"), "probe": (features / "probe.txt").read_text()}
+    checkpoint.save(out, "cuties", header, weights)
+    pd.DataFrame(history).to_parquet(out / "history.parquet")
+    return {"device": device.type}

@@ -1,0 +1,50 @@
+"""Where the workflow's files are: in the current folder, in a checkout, or inside the installed package."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from gridmedal.cache.code import PACKAGE
+from gridmedal.config import Config, checked_config
+from gridmedal.errors import UserError
+from gridmedal.user_files import as_text
+
+PARTS = ("Snakefile", "config.yaml", "rules", "envs", "profiles")
+OWN_PACKAGE = Path("workflow_scripts/gridmedal")
+
+
+def shipped() -> Path:
+    """The workflow that belongs to this copy of the package."""
+    return PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+
+
+def load_config(**changes: Any) -> Config:
+    """The shipped settings, then the current folder's `config.yaml`, then `changes`, as the Snakefile merges them."""
+    values: Any = {}
+    for path in filter(Path.exists, (shipped() / "config.yaml", Path("config.yaml"))):
+        try:
+            values = _merged(values, yaml.safe_load(as_text(path.read_bytes(), path)) or {})
+        except yaml.YAMLError as error:
+            raise UserError(f"{path} is not valid YAML: {error}") from None
+    return checked_config(_merged(values, changes))
+
+
+def init(folder: Path) -> None:
+    """Write an editable copy of the workflow and its code. Nothing is overwritten."""
+    copies = {shipped() / part: folder / part for part in PARTS} | {PACKAGE: folder / OWN_PACKAGE}
+    if taken := [copy for copy in copies.values() if copy.exists()]:
+        raise UserError(f"{taken[0]} already exists. Move it away, or choose an empty folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for original, copy in copies.items():
+        if original.is_dir():
+            shutil.copytree(original, copy, ignore=shutil.ignore_patterns("__pycache__", "workflow"))
+        else:
+            shutil.copyfile(original, copy)

@@ -1,0 +1,39 @@
+"""Fill a template. Every value is escaped, so users' text stays text."""
+
+import base64
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from PIL import Image
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+
+
+def data_uri(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def png(image: Image.Image) -> str:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG")
+    return data_uri(buffer.getvalue(), "image/png")
+
+
+def render(module_file: str, **values: Any) -> str:
+    """The template is the `.html` file named like the module, which makes it part of that module's identity."""
+    path = Path(module_file)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(path.parent), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters["duration"] = duration
+    return environment.get_template(path.with_suffix(".html").name).render(values)
+
+
+def write_section(out: Path, html: str, **headline: str) -> None:
+    """`headline` has `task`, `title`, `data`, `recipe`, `metric`, `score` and `interval`, for the top of the page."""
+    (out / "section.json").write_text(json.dumps({"html": html, **headline}))

@@ -1,0 +1,1 @@
+"""Robot Chasing: predict a gridworld robot's next action."""

@@ -1,0 +1,53 @@
+"""Find a data folder's files, in any of the contest's three layouts."""
+
+from pathlib import Path
+
+from gridmedal.errors import UserError
+
+DEFAULT = Path("data/robots")
+FOLDERS = {"train": "train", "a": "test_leaderboard_a", "b": "test_leaderboard_b", "public": "test_public"}
+TEST_SPLITS = ("a", "b", "public")
+SNAPSHOTS = "observations.json"
+
+
+def score_name(split: str) -> str:
+    return {"a": "leaderboard_a", "b": "leaderboard_b", "public": "test_public"}.get(split, split)
+
+
+def _only(found: list[Path]) -> Path | None:
+    if len(found) > 1:
+        raise UserError(f"There are both {found[0]} and {found[1]}. Keep one, or give the folder of just one.")
+    return found[0] if found else None
+
+
+class Layout:
+    """The splits may lie up to two folders down, which covers `public/`, `private/` and a folder around them."""
+
+    def __init__(self, root: Path) -> None:
+        if not root.is_dir():
+            problem = (
+                "is a file. Unpack it, and give its folder" if root.exists() else "does not exist. Correct the path"
+            )
+            raise UserError(f"The robots' data, {root}, {problem}.")
+        self.root = root
+
+    def matches(self, pattern: str) -> list[Path]:
+        found = (path for depth in range(3) for path in self.root.glob("*/" * depth + pattern))
+        return sorted(
+            p for p in found if not any(part.startswith((".", "__MACOSX")) for part in p.relative_to(self.root).parts)
+        )
+
+    def find(self, name: str) -> Path | None:
+        return _only(self.matches(name))
+
+    def snapshots(self, split: str) -> Path | None:
+        return self.find(f"{FOLDERS[split]}/{SNAPSHOTS}")
+
+    def answers(self, split: str) -> Path | None:
+        names = (f"{FOLDERS[split]}_answers.json", f"{FOLDERS[split]}/labels.json")
+        return _only([path for name in names if (path := self.find(name))])
+
+    def lacks(self, split: str, labels: bool = False) -> UserError:
+        folder = FOLDERS[split]
+        wanted = f"{folder}_answers.json or {folder}/labels.json" if labels else f"{folder}/{SNAPSHOTS}"
+        return UserError(f"{self.root} has no {wanted}. Add it, or ask for a result that does not need it.")

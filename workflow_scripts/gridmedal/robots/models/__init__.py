@@ -1,0 +1,1 @@
+"""Kinds of model. Each module has `fit` and `predict`; see `docs/extending.md`."""

@@ -1,0 +1,31 @@
+"""Boosted trees: one forest with the robot as a category, or one for each robot."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gridmedal.parallel import progress
+from gridmedal.robots import forest
+from gridmedal.robots.model import Model, feature_names, matrix, rows_of
+from gridmedal.robots.recipe import Trees
+from gridmedal.robots.table import Array, Table
+from gridmedal.robots.world import ROBOTS, Action
+
+
+def fit(table: Table, labels: Array, recipe: Trees, resume: Path) -> Model:
+    columns = ["robot", *(name for name in feature_names(table) if name != "published.robot")]
+    model = Model({"columns": columns, "per_robot": recipe.per_robot})
+    groups = [rows_of(robot, table) for robot in range(ROBOTS)] if recipe.per_robot else [np.arange(len(labels))]
+    for number, rows in enumerate(progress(groups, "forests", len(groups))):
+        settings = {"max_iter": recipe.iterations, "learning_rate": recipe.learning_rate, "random_state": recipe.seed}
+        model.add(f"forest{number}", forest.grow(matrix(table, columns, rows), labels[rows], True, **settings))
+    return model
+
+
+def predict(model: Model, table: Table) -> Array:
+    numbers = table["robot"] * model.facts["per_robot"]
+    chances = np.zeros((len(numbers), len(Action)))
+    for number in np.unique(numbers):
+        rows = numbers == number
+        chances[rows] = forest.probabilities(model.part(f"forest{number}"), matrix(table, model.facts["columns"], rows))
+    return chances
