@@ -29,16 +29,15 @@ gpu_model:
 
 cuties_recipes:
   fast:
-    net: { kind: lean, widths: [24, 48, 96, 128] }
-    epochs: 36
-    sides: [64, 64, 64, 96]
-    batch_size: 16
+    net: { kind: lean, widths: [16, 32, 64, 96, 128], attention: 1 }
+    epochs: 50
+    sides: [64, 64, 96, 96, 128]
+    batch_size: 32
     schedule: linear
     learning_rate: 0.003
     muon_rate: 0.02
     weight_decay: 0.05
-    augmentation: { zoom: [0.85, 1.3], degrees: 10, shift: 10, colour: 0.15 }
-    mixed_precision: true
+    augmentation: { zoom: [0.8, 1.35], degrees: 12, shift: 12, colour: 0.15 }
   reference: &reference
     net: { kind: unet, widths: [32, 64, 128, 256, 256] }
     epochs: 30

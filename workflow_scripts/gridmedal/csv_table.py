@@ -25,8 +25,10 @@ def _header(lines: io.StringIO, name: str, columns: Sequence[str]) -> tuple[int,
     """Read up to the header, and return its line number, delimiter and names."""
     for number, line in enumerate(islice(lines, HEADER_WITHIN), 1):
         try:
-            delimiter = csv.Sniffer().sniff(line[:4096], ",;\t|").delimiter
-            header = [cell.strip().lower() for cell in next(csv.reader([line], delimiter=delimiter))]
+            delimiter = csv.Sniffer().sniff(line[:4096].replace('"', ""), ",;\t|").delimiter
+            header = [
+                cell.strip().lower() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            ]
         except csv.Error:
             continue
         if set(columns) <= set(header):

@@ -20,10 +20,10 @@ def shipped() -> Path:
     return PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
 
 
-def _merged(base: Any, changes: Any) -> Any:
+def merged(base: Any, changes: Any) -> Any:
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
-    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+    return base | {key: merged(base.get(key), value) for key, value in changes.items()}
 
 
 def load_config(**changes: Any) -> Config:
@@ -31,10 +31,10 @@ def load_config(**changes: Any) -> Config:
     values: Any = {}
     for path in filter(Path.exists, (shipped() / "config.yaml", Path("config.yaml"))):
         try:
-            values = _merged(values, yaml.safe_load(as_text(path.read_bytes(), path)) or {})
+            values = merged(values, yaml.safe_load(as_text(path.read_bytes(), path)) or {})
         except yaml.YAMLError as error:
             raise UserError(f"{path} is not valid YAML: {error}") from None
-    return checked_config(_merged(values, changes))
+    return checked_config(merged(values, changes))
 
 
 def init(folder: Path) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from gridmedal.cuties.geometry import PIXELS
+from gridmedal.cuties.ink import ink_of
 from gridmedal.errors import UserError
 from gridmedal.user_files import refuse_lfs_pointer
 
@@ -72,19 +73,24 @@ def read_render(content: bytes, name: str) -> NDArray[np.uint8]:
         return rgbx(image)
 
 
+def _palette_mask(image: Image.Image) -> NDArray[np.bool_]:
+    """Go by colour. Where colour tells nothing apart, the indices are classes, as label tools store them."""
+    indices = np.asarray(image)
+    coloured = np.append(np.reshape(image.getpalette() or [], (-1, 3)).any(axis=1), np.ones(256, bool))[indices]
+    if indices.min() == indices.max():
+        return coloured & (indices != 0)
+    return coloured if coloured.min() != coloured.max() else indices != 0
+
+
 def read_mask(content: bytes, name: str) -> NDArray[np.bool_]:
     """(1280, 1280), true where the value is not zero."""
     with opened(content, name) as image:
         _require_contest_form(image, name)
         if image.mode == "P" and not image.has_transparency_data:
-            # Label tools store classes as palette indices, sometimes with no black or nothing but black in the palette.
-            indices = np.asarray(image)
-            coloured = np.reshape(image.getpalette() or [], (-1, 3)).any(axis=1)
-            shown: NDArray[np.bool_] = np.append(coloured, np.ones(256, bool))[indices]
-            return shown if (shown.any() and not shown.all()) or indices.min() == indices.max() else indices != 0
-        values = np.asarray(image) if image.mode in ("1", "L", "I", "I;16") else rgbx(image).view("<u4")[..., 0] << 8
-        mask: NDArray[np.bool_] = values.view(np.uint8) != 0 if image.mode == "1" else values != 0
-        return mask
+            return _palette_mask(image)
+        if image.mode == "1":
+            return np.asarray(image).view(np.uint8) != 0  # Pillow stores true as 255, which sums wrongly.
+        return np.asarray(image) != 0 if image.mode in ("L", "I", "I;16") else ink_of(rgbx(image))
 
 
 def read_photo(content: bytes, name: str) -> Image.Image:

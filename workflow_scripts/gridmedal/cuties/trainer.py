@@ -40,13 +40,10 @@ class Trainer:
         self.model = Segmenter(training.net).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.optimisers = _optimisers(self.model, training)
         self.schedules = [_schedule(optimiser, training, steps) for optimiser in self.optimisers]
-        self.half = training.mixed_precision and device.type == "cuda" and torch.cuda.is_bf16_supported(False)
 
     def step(self, features: Tensor, targets: Tensor, side: int) -> Tensor:
         features, targets = augmented(features, targets, side, self.training.augmentation)
-        with torch.autocast(features.device.type, torch.bfloat16, enabled=self.half):
-            logits = self.model(features)
-        loss = segmentation_loss(logits, features, targets)
+        loss = segmentation_loss(self.model(features), features, targets)
         self.model.zero_grad()
         loss.backward()
         for optimiser, schedule in zip(self.optimisers, self.schedules, strict=True):

@@ -19,6 +19,8 @@ from gridmedal.robots.table import Array, Table
 from gridmedal.robots.world import ROBOTS
 
 INNER_SHARE = 0.2
+CHOICE_ROWS = 12_000
+"""The most rows of a robot that its choices are fitted on, or judged on. The final members learn from all."""
 BLEND_STEPS = 40
 """Few enough that members which are about as good as each other keep about equal weights."""
 SMALLEST_WEIGHT = 0.03
@@ -39,8 +41,8 @@ def fit(table: Table, labels: Array, recipe: Ensemble, resume: Path) -> Model:
     learner = Learner(table, labels, recipe, resume)
     inner = held_out(table["robot"], room_numbers(table), INNER_SHARE, recipe.seed + 1)
     rows = [rows_of(robot, table) for robot in range(ROBOTS)]
-    fit_rows = [own[~inner[own]] for own in rows]
-    held_rows = [own[inner[own]] if inner[own].any() else own for own in rows]
+    fit_rows = [own[~inner[own]][:CHOICE_ROWS] for own in rows]
+    held_rows = [(own[inner[own]] if inner[own].any() else own)[:CHOICE_ROWS] for own in rows]
     choice = choose_views(learner, fit_rows, held_rows)
     narrow = [view for view in feature_names(table) if width(table, view) <= NARROW]
     tree_views = [sorted({*views, *narrow}) for views in choice]

@@ -1,0 +1,82 @@
+import os
+import shutil
+import zipfile
+
+os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side. Set before torch is imported.
+os.environ["GRIDMEDAL_DEVICE"] = "cpu"
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+
+from gridmedal.cuties import practice
+from gridmedal.robots.simulator import simulate
+from gridmedal.robots.simulator.settings import Simulation
+from samples import write_folder, write_oxford
+from scratch import HOLDOUT, LEADERBOARD, TEST_DICE, Scratch
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """Build a folder once for all test processes."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def build(name, make):
+        with FileLock(base / f"{name}.lock"):
+            if not (base / f"{name}.done").exists():
+                shutil.rmtree(base / name, ignore_errors=True)
+                (base / name).mkdir()
+                make(base / name)
+                (base / f"{name}.done").touch()
+        return base / name
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def pets_zip(once):
+    return once("pets", lambda folder: practice.run(folder, 10, 2, seed=1)) / "cuties.zip"
+
+
+@pytest.fixture
+def members(pets_zip):
+    """The files of a small contest zip, without our marker."""
+    with zipfile.ZipFile(pets_zip) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if name != "gridmedal.json"}
+
+
+@pytest.fixture(scope="session")
+def followers(once):
+    simulation = Simulation(family="rule_followers", train_rows=1800, test_rows=300, rows_per_episode=2, seed=5)
+    return once("followers", lambda folder: simulate.run(folder, simulation, "simulated"))
+
+
+@pytest.fixture(scope="session")
+def built(once, pets_zip, followers):
+    """Built on a replica and on practice robots, and before that on the folders `own/pets` and `own/robots`."""
+
+    def make(folder):
+        scratch = Scratch.new(folder, robots_data="practice")
+        with zipfile.ZipFile(pets_zip) as archive:
+            write_folder(folder / "own/pets", {n: archive.read(n) for n in archive.namelist() if n != "gridmedal.json"})
+        shutil.copytree(followers, folder / "own/robots")
+        write_oxford(folder / "data")
+        targets = (HOLDOUT, TEST_DICE, LEADERBOARD)
+        scratch.snakemake(*targets, "--config", "cuties_data=own/pets", "robots_data=own/robots")
+        scratch.snakemake(*targets)
+
+    return Scratch(once("built project", make))
+
+
+@pytest.fixture
+def scratch(built, tmp_path):
+    return built.copy(tmp_path / "my project")
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return Scratch.new(tmp_path / "my project")

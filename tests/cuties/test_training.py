@@ -1,0 +1,123 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from gridmedal import checkpoint, epochs
+from gridmedal.cuties import extract, split, train
+from gridmedal.cuties.augment import augmented
+from gridmedal.cuties.batches import Batches
+from gridmedal.cuties.holdout import holdout_rows
+from gridmedal.cuties.loss import segmentation_loss
+from gridmedal.cuties.mirror import mirrored
+from gridmedal.cuties.muon import orthogonalised
+from gridmedal.cuties.nets import Segmenter
+from gridmedal.cuties.predictor import Predictor
+from gridmedal.cuties.probe import feature_probe
+from gridmedal.cuties.recipe import Augmentation, Training
+from gridmedal.errors import UserError
+from gridmedal.project import load_config
+
+SMALL = {
+    "net": {"kind": "lean", "widths": [8, 16, 16], "attention": 1},
+    "sides": [64, 128],
+    "batch_size": 4,
+    "epochs": 3,
+}
+
+
+@pytest.fixture(scope="module")
+def shards(once, pets_zip):
+    def make(folder):
+        extract.run(folder, pets_zip, "train")
+        split.run(folder, folder)
+
+    return once("shards", make)
+
+
+def trained(out, shards, recipe="fast", **changes):
+    out.mkdir(exist_ok=True)
+    train.run(out, shards, shards, Training(**load_config().cuties_recipes[recipe].model_dump() | SMALL | changes))
+    return (out / checkpoint.FILE).read_bytes()
+
+
+def test_the_reference_net_has_the_published_size():
+    net = Segmenter(load_config().cuties_recipes["reference"].net)
+    assert sum(weight.numel() for weight in net.parameters()) == 5_145_889
+
+
+def test_the_holdout_is_the_published_draw():
+    assert set(holdout_rows(3680)) == set(np.random.RandomState(0).choice(3680, 400, replace=False))
+    assert [len(holdout_rows(count)) for count in (2, 10, 1999, 2000)] == [1, 2, 399, 400]
+
+
+def test_copies_of_holdout_images_are_not_trained_on(tmp_path):
+    pd.DataFrame({"id": "x", "digest": list("abcdefghij") * 2}).to_parquet(tmp_path / "images.parquet")
+    split.run(tmp_path, tmp_path)
+    roles = pd.read_parquet(tmp_path / "split.parquet")["role"].to_numpy().reshape(2, 10)
+    assert (roles == "holdout").sum() == 4
+    assert ((roles == "fit").all(axis=0) == ~(roles == "holdout").any(axis=0)).all()
+
+
+def test_the_published_augmentation_is_the_mirror_alone():
+    torch.manual_seed(0)
+    features, targets = torch.randint(256, (8, 128, 128, 13), dtype=torch.uint8), torch.rand(8, 128, 128)
+    moved, moved_targets = augmented(features, targets, 128, Augmentation())
+    flipped = (moved_targets != targets).flatten(1).any(1)
+    assert 0 < flipped.sum() < 8
+    assert (moved_targets[flipped] == targets[flipped].flip(-1)).all()
+    assert torch.allclose(moved, torch.where(flipped[:, None, None, None], mirrored(features), features).float())
+
+
+def test_augmentation_moves_features_and_targets_together():
+    features = torch.randint(256, (8, 128, 128, 13), dtype=torch.uint8)
+    settings = Augmentation(zoom=(0.7, 1.4), degrees=20, shift=20, colour=0.3)
+    moved, targets = augmented(features, features[..., -1] / 255, 96, settings)
+    assert torch.allclose(moved[..., -1] / 255, targets)
+
+
+def test_the_loss_on_a_hand_worked_case():
+    features, targets = torch.zeros(1, 1, 2, 13), torch.tensor([[[1.0, 0.0]]])
+    features[0, 0, 0, -1] = 255
+    loss = segmentation_loss(torch.tensor([[[0.0, 9.0]]]), features, targets)
+    assert loss.item() == pytest.approx(np.log(2) + 1 - 2 / 2.5)
+
+
+def test_muon_evens_out_singular_values():
+    torch.manual_seed(0)
+    values = torch.linalg.svdvals(orthogonalised(torch.randn(16, 90) * torch.logspace(0, 1.5, 16)[:, None]))
+    assert 0.6 < values.min() < values.max() < 1.3
+
+
+def test_data_kept_on_the_device_gives_the_same_batches(shards):
+    rows, cpu = torch.tensor([7, 0, 3]), torch.device("cpu")
+    assert all(map(torch.equal, Batches(shards, cpu, resident=True).take(rows), Batches(shards, cpu).take(rows)))
+
+
+def test_training_learns_and_prediction_commutes_with_the_mirror(shards, tmp_path):
+    trained(tmp_path, shards, epochs=20, sides=[64])
+    losses = pd.read_parquet(tmp_path / "history.parquet")["loss"]
+    assert losses.iloc[-1] < 0.8 * losses[0]
+    features, predictor = (
+        Batches(shards, torch.device("cpu")).take(torch.arange(1))[0],
+        Predictor(tmp_path, feature_probe()),
+    )
+    assert np.allclose(predictor(mirrored(features).numpy())[..., ::-1], predictor(features.numpy()), atol=1e-5)
+    with pytest.raises(UserError, match="other glyph features"):
+        Predictor(tmp_path, "another probe")
+
+
+@pytest.mark.parametrize("recipe", ["fast", "reference"])
+def test_an_interrupted_training_ends_with_the_same_bytes(shards, tmp_path, monkeypatch, capsys, recipe):
+    whole, saves = trained(tmp_path / "whole", shards, recipe), iter([epochs.replacing])
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        patch.setattr(epochs, "replacing", lambda path: next(saves)(path))
+        trained(tmp_path / "broken", shards, recipe)
+    assert trained(tmp_path / "broken", shards, recipe) == whole
+    assert "after epoch 1" in capsys.readouterr().out
+
+
+def test_divergence_is_an_error(shards, tmp_path):
+    with pytest.raises(UserError, match="diverged"):
+        trained(tmp_path, shards, learning_rate=1e30)
+    assert not (tmp_path / checkpoint.FILE).exists()

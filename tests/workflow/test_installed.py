@@ -1,0 +1,37 @@
+"""The package as pip installs it, away from the checkout."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from scratch import LEADERBOARD, TINY
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_wheel_runs_in_an_empty_folder_and_writes_an_editable_copy(tmp_path):
+    site, folder = tmp_path / "site packages", tmp_path / "an empty folder"
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    install = ["pip", "install", "--no-deps", "--no-index", "--target", site, *tmp_path.glob("*.whl")]
+    subprocess.run([sys.executable, "-m", *install], check=True)
+    (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(TINY | {"robots_recipe": "shortest_path"}))
+    folder.mkdir()
+
+    def gridmedal(*arguments):
+        command, env = [sys.executable, site / "bin/gridmedal", *arguments], os.environ | {"PYTHONPATH": str(site)}
+        done = subprocess.run(command, cwd=folder, env=env, text=True, capture_output=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout + done.stderr
+
+    run = ("run", LEADERBOARD, "--configfile", tmp_path / "tiny.yaml")
+    assert str(site) in gridmedal(*run, "--printshellcmds")
+    assert json.loads((folder / LEADERBOARD).read_bytes())["data"] == "practice"
+    gridmedal("init")
+    assert "Nothing to be done" in gridmedal(*run)
+    with (folder / "workflow_scripts/gridmedal/robots/metric.py").open("a") as file:
+        file.write("EDITED = True\n")
+    assert "code changed (gridmedal.robots.metric)" in gridmedal(*run, "--dry-run")
