@@ -164,6 +164,13 @@ def test_results_of_an_earlier_version_are_withdrawn(scratch):
     assert (scratch / LEADERBOARD).exists() and (scratch / "results/cuties/model.safetensors").exists()
 
 
+def test_training_on_all_images_leaves_the_holdout_model_alone(scratch):
+    shown = (scratch / HOLDOUT).read_text()
+    scratch.configure(cuties_train_on_all=True)
+    assert scratch.ran(*TARGETS) == {"cuties_train/fast_all", "cuties_predict/fast_test", *SUBMISSION}
+    assert (scratch / HOLDOUT).read_text() == shown
+
+
 def test_an_edited_result_or_a_damaged_artifact_is_made_again(scratch):
     shown = (scratch / HOLDOUT).read_text()
     (scratch / HOLDOUT).write_text("0.99\n")

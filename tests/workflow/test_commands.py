@@ -49,7 +49,7 @@ def test_act_agrees_with_the_workflow(scratch):
     snapshots = "own/robots/private/test_leaderboard_b/observations.json"
     assert json.loads(scratch.gridmedal("act", snapshots)) == json.loads((scratch / target).read_bytes())
     assert "sub-goal: " in scratch.gridmedal("act", snapshots, "--draw", 3)
-    assert " R^   *   *  [Or]" in api.act([room("R..o")], scratch / "results/robots/model.safetensors").draw(0)
+    assert " R^   *   * [Or]" in api.act([room("R..o")], scratch / "results/robots/model.safetensors").draw(0)
     scratch.edit("robots/bfs.py", "UNREACHABLE = 30", "UNREACHABLE = 40")
     assert "Train it again" in scratch.gridmedal("act", snapshots, status=1)
 

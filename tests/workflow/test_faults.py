@@ -12,9 +12,11 @@ from scratch import HOLDOUT, LEADERBOARD, Scratch
 KILLS = int(os.environ.get("GRIDMEDAL_KILLS", 1))
 LONGER = {
     "robots_recipe": "reference",
-    "robots_recipes": {"reference": {"epochs": 12}},
-    "cuties_recipes": {"fast": {"epochs": 30}},
+    "robots_recipes": {"reference": {"epochs": 6}},
+    "cuties_recipes": {"fast": {"epochs": 12}},
 }
+# A process group of its own, which hears Ctrl-C even where the test runner ignores it.
+AS_IN_A_TERMINAL = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
 
 
 def contents(scratch):
@@ -53,7 +55,7 @@ def unbroken(once):
 @pytest.mark.parametrize("seed", range(KILLS))
 def test_kills_at_random_moments_end_in_the_same_bytes(unbroken, tmp_path, seed):
     scratch, draw = Scratch.new(tmp_path, **LONGER), random.Random(seed)
-    process = scratch.start(HOLDOUT, LEADERBOARD, start_new_session=True)
+    process = scratch.start(HOLDOUT, LEADERBOARD, **AS_IN_A_TERMINAL)
     # A moment is a place in the run, weighted by the stages' times, so that it falls inside the run on any machine.
     records = sorted(unbroken.records().values(), key=lambda record: record["finished"])
     (victim,) = draw.choices(records, [record["seconds"] for record in records])
@@ -68,7 +70,7 @@ def test_kills_at_random_moments_end_in_the_same_bytes(unbroken, tmp_path, seed)
 @pytest.mark.parametrize("how", ["snakemake alone", "Ctrl-C"])
 def test_training_resumes_but_only_its_own_weights(unbroken, tmp_path, how):
     scratch = unbroken.copy(tmp_path / "copy")
-    process = scratch.start(LEADERBOARD, "--forcerun=robots_train", start_new_session=True)
+    process = scratch.start(LEADERBOARD, "--forcerun=robots_train", **AS_IN_A_TERMINAL)
     wait_until(lambda: any(scratch.root.glob("results/cache/robots_train/*.partial/resume/net.pt")))
     kill(process, how)
     assert not any(name.startswith("robots_train") for name in scratch.records()), "an orphan finished the training"
@@ -86,7 +88,7 @@ def test_a_full_disk_leaves_nothing_that_is_trusted(unbroken, tmp_path):
     scratch = unbroken.copy(tmp_path / "copy")
     output = scratch.snakemake(HOLDOUT, "--forcerun=cuties_features", fails=True, preexec_fn=limit_file_size)
     assert "\nerror: " in output
-    assert scratch.ran(HOLDOUT, "--forcerun=cuties_split") >= {"cuties_features/train"}
+    assert "cuties_features/train" in scratch.ran(HOLDOUT, "--forcerun=cuties_split")
     assert contents(scratch) == contents(unbroken)
 
 

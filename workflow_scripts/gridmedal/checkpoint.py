@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save as serialised
 
 from gridmedal.errors import UserError
 
@@ -19,7 +19,8 @@ Arrays = dict[str, NDArray[Any]]
 def save(folder: Path, task: str, header: dict[str, Any], arrays: Arrays) -> None:
     # One key only: safetensors writes several in a random order, and equal models should have equal bytes.
     text = json.dumps({"format_version": FORMAT_VERSION, "task": task, **header}, sort_keys=True)
-    save_file({name: array.copy(order="C") for name, array in arrays.items()}, folder / FILE, {"gridmedal": text})
+    contiguous = {name: array.copy(order="C") for name, array in arrays.items()}
+    (folder / FILE).write_bytes(serialised(contiguous, {"gridmedal": text}))
 
 
 def load(path: Path, task: str) -> tuple[dict[str, Any], Arrays]:

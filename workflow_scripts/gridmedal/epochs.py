@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -40,19 +41,18 @@ class Epochs:
             self.history = saved["history"]
             print(f"resuming {resume.stem} after epoch {len(self.history)}", flush=True)
 
-    def run(self, count: int, epoch: Callable[[int], Row], quiet: bool = False) -> list[Row]:
-        """Call `epoch(index)`, which returns its `loss` and any other figures, until `count` are done."""
-        first, start, shown = len(self.history), time.monotonic(), -math.inf
-        for index in range(first, count):
+    def run(self, costs: Sequence[float], epoch: Callable[[int], Row], quiet: bool = False) -> list[Row]:
+        """Call `epoch(index)`, which returns its `loss` and other figures. `costs` are the epochs' relative times."""
+        first, start = len(self.history), time.monotonic()
+        for index in range(first, len(costs)):
             torch.manual_seed(self._seed * 100_003 + index)  # so there is no random state to save
-            row = epoch(index)
+            row, done = epoch(index), index + 1
             require_finite(row["loss"])
-            self.history.append({"epoch": index + 1, **row})
+            self.history.append({"epoch": done, **row})
             with replacing(self._resume) as file:
                 torch.save({"parts": [part.state_dict() for part in self._parts], "history": self.history}, file)
-            spent = time.monotonic() - start
-            if not quiet and (spent - shown > 3 or index + 1 == count):
-                shown, left = spent, spent / (index + 1 - first) * (count - index - 1)
+            if not quiet:
+                left = round((time.monotonic() - start) / sum(costs[first:done]) * sum(costs[done:]))
                 figures = "  ".join(f"{name} {value:.4f}" for name, value in row.items())
-                print(f"epoch {index + 1}/{count}  {figures}  {left // 60:.0f}:{left % 60 // 1:02.0f} left", flush=True)
+                print(f"epoch {done}/{len(costs)}  {figures}  {timedelta(seconds=left)} left", flush=True)
         return self.history

@@ -34,9 +34,6 @@ class Wiring:
         self._tasks: set[str] = set()
         self._logs_before: dict[Path, int] = {}
         self.results = {result.name: result for result in self._results.all}
-        if workflow.dag_settings:
-            # An artifact's path already names its code, settings and inputs. Snakemake's own triggers only add reruns.
-            workflow.dag_settings.rerun_triggers = frozenset([RerunTrigger.MTIME])
 
     @property
     def python(self) -> str:
@@ -95,27 +92,31 @@ class Wiring:
             sys.exit(f"error: {name} is not in the plan: code, settings or data changed during the run{failure}.")
         return self._jobs[name]
 
+    def _is_forced(self, job: Job) -> bool:
+        forced = {rule.name for rule in self._workflow.dag.forcerules}
+        return bool(forced) and (job.rule in forced or any(map(self._is_forced, job.reads)))
+
+    def _is_done(self, job: Job) -> bool:
+        return job.built is not None and not job.outdated and not self._is_forced(job)
+
     def _edges(self, output: Path, current: bool, before: list[Job]) -> list[str]:
         """Inputs that make Snakemake run a job exactly when it is not `current`."""
+        # An artifact's path already names its code, settings and inputs, so Snakemake's other triggers could only
+        # add reruns. This is not left to a profile, which users replace; and it cannot be set before the DAG exists.
+        self._workflow.dag_settings.rerun_triggers = frozenset([RerunTrigger.MTIME])
         if not current:
             if output.exists():
                 self._workflow.dag.forcefiles.add(str(output))
             return [str(job.path / record.FILE) for job in before]
         # Rebuilding a removed input, or a newer time stamp, gives it nothing new.
-        kept = [job.path / record.FILE for job in before if job.built]
-        return [ancient(str(p)) if p.stat().st_mtime >= output.stat().st_mtime else str(p) for p in kept]
+        return [ancient(str(job.path / record.FILE)) for job in before if job.built]
 
     def inputs(self, wildcards: Any) -> list[str]:
         job = self._job(wildcards)
         log = self.config.results / "logs" / f"{job.name}.log"
         self._logs_before[log] = log.stat().st_mtime_ns if log.exists() else 0
-        current = job.built is not None and not job.outdated
-        before = [
-            other
-            for other in job.before
-            if not current or other not in job.waits_for or other in job.flat_inputs.values()
-        ]
-        return self._edges(job.path / record.FILE, current, before)
+        current = self._is_done(job)
+        return self._edges(job.path / record.FILE, current, job.reads if current else job.before)
 
     def device(self, wildcards: Any) -> str:
         """On a cluster only training has the GPU."""
@@ -128,23 +129,25 @@ class Wiring:
         return why(self._job(wildcards))
 
     def _is_current(self, result: Result) -> bool:
-        job = result.job()
-        return bool(
-            job.built and not job.outdated and publish.is_current(job.name, job.built, result.files, result.record)
-        )
+        job, shown = result.job(), publish.published_record(result.record)
+        if (
+            not job.built
+            or not self._is_done(job)
+            or (shown.get("artifact"), shown.get("data")) != (job.name, job.data)
+        ):
+            return False
+        return len(publish.intact(job.built, result.files)) == len(result.files)
 
     def result_inputs(self, result: Result) -> Callable[[Any], list[str]]:
         def inputs(_: Any) -> list[str]:
             with exit_on_user_error():
                 job = self._planned(result)
                 self._tasks |= set(result.tasks)
-                outputs = sorted(
-                    [*map(Path, result.files), result.record],
-                    key=lambda p: p.stat().st_mtime if p.exists() else math.inf,
-                )
+                output = next(filter(Path.exists, map(Path, result.files)), result.record)
                 models = list(self._results.models_beside(result))
                 current = self._is_current(result) and all(map(self._is_current, models))
-                return [*self._edges(outputs[0], current, [job]), *(ancient(str(model.record)) for model in models)]
+                # Never `ancient` for a job that must run: Snakemake skips all below an ancient input that it rebuilds.
+                return [*self._edges(output, current, [job]), *(str(model.record) for model in models if not current)]
 
         return inputs
 
@@ -152,7 +155,13 @@ class Wiring:
         def spec(_: Any) -> str:
             job = result.job()
             return json.dumps(
-                {"cache": str(job.cache), "name": job.name, "files": result.files, "record_path": str(result.record)}
+                {
+                    "cache": str(job.cache),
+                    "name": job.name,
+                    "data": job.data,
+                    "files": result.files,
+                    "record_path": str(result.record),
+                }
             )
 
         return spec
@@ -182,10 +191,8 @@ class Wiring:
         """A task's documented paths never mix two data sets, recipes or versions. The cache keeps the originals."""
         for result in self.results.values():
             if result.record.exists() and self._is_stale(result):
-                for path in [*map(Path, result.files), result.record]:
-                    if path.exists() and path != result.record:
-                        logger.info(f"Withdrawing {path}: it is out of date. Ask for it again to refresh it.")
-                    path.unlink(missing_ok=True)
+                for path in publish.withdraw(result.files, result.record):
+                    logger.info(f"Withdrew {path}, which was out of date.")
 
     def show_errors(self) -> None:
         """Repeat each failed stage's message as the last thing on the console."""

@@ -17,6 +17,7 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
+@cache
 def module_file(module: str) -> Path | None:
     top, *parts = module.split(".")
     base = PACKAGE.joinpath(*parts)

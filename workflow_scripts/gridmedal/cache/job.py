@@ -75,10 +75,15 @@ class Job:
         return self.cache / self.name
 
     @cached_property
+    def reads(self) -> list["Job"]:
+        """The jobs that make its inputs."""
+        makers = (value if isinstance(value, Job) else value.maker for value in self.flat_inputs.values())
+        return list(dict.fromkeys(filter(None, makers)))
+
+    @cached_property
     def before(self) -> list["Job"]:
         """The jobs that must finish first."""
-        makers = [value if isinstance(value, Job) else value.maker for value in self.flat_inputs.values()]
-        return list({job.name: job for job in [*makers, *self.waits_for] if job}.values())
+        return list(dict.fromkeys([*self.reads, *self.waits_for]))
 
     @cached_property
     def built(self) -> record.Record | None:

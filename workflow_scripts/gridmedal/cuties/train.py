@@ -26,6 +26,8 @@ def run(out: Path, features: Path, split: Path, training: Training, all_images: 
     held = torch.tensor(roles.index[roles == "holdout"].tolist())
     batches = Batches(features, device)
     steps = math.ceil(len(fit) / training.batch_size)
+    # Counted from the end, so that even a single epoch runs at the last side.
+    sides = [training.sides[-1 - n * len(training.sides) // training.epochs] for n in reversed(range(training.epochs))]
     trainer = Trainer(training, steps * training.epochs, device)
 
     @torch.no_grad()
@@ -35,12 +37,11 @@ def run(out: Path, features: Path, split: Path, training: Training, all_images: 
         return torch.cat([soft_dice(trainer.model(x), x, y.float()) for x, y in parts]).mean().item()
 
     def epoch(index: int) -> Row:
-        side = training.sides[-1 - (training.epochs - 1 - index) * len(training.sides) // training.epochs]
         trainer.model.train()
         total = torch.zeros((), device=device)
         order = fit[torch.randperm(len(fit))].split(training.batch_size)
         for step, rows in enumerate(progress(order, f"epoch {index + 1}", steps)):
-            total += trainer.step(*batches.take(rows), side)
+            total += trainer.step(*batches.take(rows), sides[index])
             if step % CHECK_EVERY == 0:
                 require_finite(total.item())
         row = {"loss": total.item() / steps}
@@ -49,7 +50,7 @@ def run(out: Path, features: Path, split: Path, training: Training, all_images: 
         return row
 
     parts = [trainer.model, *trainer.optimisers, *trainer.schedules]
-    history = Epochs(out / "resume" / "net.pt", parts, training.seed).run(training.epochs, epoch)
+    history = Epochs(out / "resume" / "net.pt", parts, training.seed).run([side**2 for side in sides], epoch)
     weights = {name: tensor.cpu().numpy() for name, tensor in trainer.model.state_dict().items()}
     header = {"training": training.model_dump(mode="json"), "probe": (features / "probe.txt").read_text()}
     checkpoint.save(out, "cuties", header, weights)

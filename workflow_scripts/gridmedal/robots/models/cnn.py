@@ -85,7 +85,7 @@ def fit(table: Table, labels: Array, recipe: Cnn, resume: Path) -> Model:
             total += loss.detach()
         return {"loss": total.item() / steps}
 
-    Epochs(resume / "net.pt", [net, optimiser, schedule], recipe.seed).run(recipe.epochs, epoch)
+    Epochs(resume / "net.pt", [net, optimiser, schedule], recipe.seed).run([1] * recipe.epochs, epoch)
     weights = {name: tensor.cpu().numpy() for name, tensor in net.state_dict().items()}
     return Model({"columns": columns, "centred": recipe.centred}, weights)
 
