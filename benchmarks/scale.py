@@ -26,7 +26,7 @@ def _compare(title: str, target: str, record: str, configs: list[dict[str, Any]]
 
 
 def cuties(data: str, scratch: Path) -> None:
-    """The same images listed ten times, and one epoch."""
+    """The same images listed ten times, and one epoch at side 64."""
     plan = CutiesPlan(load_config(cuties_data=data))
     workflow([str(plan.results / "cuties/holdout_dice.txt"), "--until", "cuties_check"], cuties_data=data)
     usual, larger = Archive(plan.parts["train"].path), scratch / "larger.zip"
@@ -35,7 +35,7 @@ def cuties(data: str, scratch: Path) -> None:
             archive.writestr(name, usual.read(name))
         rows = "".join(f"{image},{mask}\n" for _, image, mask in usual.train())
         archive.writestr("train.csv", "img,label\n" + rows * FACTOR)
-    short = {"cuties_recipes": {plan.config.cuties_recipe: {"epochs": 1}}}
+    short = {"cuties_recipes": {plan.config.cuties_recipe: {"epochs": 1, "sides": [64]}}}
     configs = [{"cuties_data": path, **short} for path in (usual.path, larger)]
     _compare(f"cuties, {plan.data} data", "cuties/holdout_dice.txt", "cuties/records/holdout.json", configs)
 

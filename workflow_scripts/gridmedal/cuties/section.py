@@ -38,10 +38,11 @@ def _charts(recipes: list[str], models: list[Path], dice: pd.Series) -> dict[str
 
 
 def _zoom(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], mask: NDArray[np.bool_]) -> dict[str, str]:
-    """The window that is closest to half pet and has the most ink."""
+    """A bright window on the outline of the pet."""
     ink, count = ink_of(pixels), CELLS // ZOOM_CELLS
     size, side = count * ZOOM_CELLS, ZOOM_CELLS * CELL
-    shares = pet[:size, :size].reshape(count, ZOOM_CELLS, count, ZOOM_CELLS).mean(axis=(1, 3))
+    found = pet & mask.reshape(CELLS, CELL, CELLS, CELL).any(axis=(1, 3))
+    shares = found[:size, :size].reshape(count, ZOOM_CELLS, count, ZOOM_CELLS).mean(axis=(1, 3))
     light = pictures.brightest(pixels)[:size, :size].reshape(count, ZOOM_CELLS, count, -1).mean(axis=(1, 3))
     top, left = (side * n for n in divmod(int((shares * (1 - shares) * light).argmax()), count))
     views: dict[str, NDArray[Any]] = {

@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 
 from gridmedal.cache.record import Record
 
-BOX_WIDTH, BOX_HEIGHT, STEP_X, STEP_Y = 164, 44, 184, 70
+BOX_WIDTH, BOX_HEIGHT, STEP_X, STEP_Y = 150, 44, 184, 70
 
 
 @dataclass
@@ -21,9 +21,18 @@ class Node:
 @dataclass
 class Graph:
     nodes: list[Node]
-    edges: list[tuple[Node, Node]]
+    edges: list[str]
+    """SVG paths."""
     width: int
     height: int
+
+
+def _edge(a: Node, b: Node) -> str:
+    if b.y - a.y == STEP_Y:
+        return f"M{a.x} {a.y + BOX_HEIGHT} L{b.x + (a.x - b.x) / 4} {b.y}"
+    # A longer edge goes round the side, or it would seem to pass through the rules between.
+    side = BOX_WIDTH / 2
+    return f"M{a.x - side} {a.y + 32} H{a.x - side - 14} V{b.y + 12} H{b.x - side}"
 
 
 def rule_graph(records: dict[str, Record]) -> Graph:
@@ -51,6 +60,5 @@ def rule_graph(records: dict[str, Record]) -> Graph:
     width = max(map(len, rows)) * STEP_X
     for row in rows:
         for place, node in enumerate(row):
-            # Nodes keep to columns, so that a long edge passes beside the boxes of the first.
             node.x = (place + 0.5) * STEP_X
-    return Graph(list(nodes.values()), edges, width, (len(rows) - 1) * STEP_Y + BOX_HEIGHT)
+    return Graph(list(nodes.values()), [_edge(*edge) for edge in edges], width, (len(rows) - 1) * STEP_Y + BOX_HEIGHT)
