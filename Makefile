@@ -18,7 +18,7 @@ demo: setup
 	@echo "Practice data only. Open results/demo/report.html"
 
 test: lint
-	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: setup
 	$(RUN) ruff check .

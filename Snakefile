@@ -42,6 +42,9 @@ rule all:
     default_target: True
     input:
         wiring.default_targets,
+    threads: 1
+    resources:
+        **wiring.resources(mem_mb=100, runtime=1),
 
 
 onstart:

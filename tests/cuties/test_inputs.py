@@ -74,6 +74,12 @@ def test_renders_in_other_modes():
         assert (images.read_render(content, "x.jpg")[..., :3] == colours[indices]).all()
 
 
+def test_a_png_that_has_been_a_jpeg_is_refused(members):
+    lossy = Image.open(io.BytesIO(encoded(Image.open(io.BytesIO(members[IMAGE])), "JPEG", quality=95)))
+    with pytest.raises(UserError, match="no longer black"):
+        images.read_render(encoded(lossy), "x.png")
+
+
 def test_masks_in_other_modes():
     mask = np.zeros((1280, 1280), bool)
     mask[5:90, 700:703] = True

@@ -6,6 +6,8 @@ from playwright.sync_api import sync_playwright
 
 from scratch import Scratch
 
+from gridmedal.cuties import ablation, section
+
 ODD_NAME = "<img src=x onerror=alert(1)>"
 
 
@@ -65,6 +67,18 @@ def test_the_tables(reported):
     assert "| recipe | holdout, by room | holdout, random | leaderboard B |" in robots and "**simulated**" in robots
     audit = (reported / "results/robots/audit.md").read_text()
     assert "the fullest room has 2" in audit and "28,293" in audit and "the best possible" in audit
+
+
+def test_published_figures_appear_beside_official_data(reported, tmp_path):
+    cache = reported / "results/cache"
+    (made,) = (record for name, record in reported.records().items() if name.startswith("cuties_section/"))
+    folders = {name: cache / facts["identity"] for name, facts in made["inputs"].items()}
+    scores, models = ([folders[f"{name}[{n}]"] for n in range(2)] for name in ("scores", "models"))
+    recipes = ["fast", "reference"]
+    section.run(tmp_path, scores, models, folders["predictions"], reported / "own/pets", recipes, "official", 0.5)
+    ablation.run(tmp_path, scores, recipes, "official")
+    assert "<td>0.903</td>" in (tmp_path / "section.json").read_text()
+    assert "0.197 / 0.903" in (tmp_path / "ablation.md").read_text()
 
 
 def test_snakemakes_own_report(reported, tmp_path):

@@ -17,6 +17,8 @@ from gridmedal.user_files import refuse_lfs_pointer
 MAX_PIXELS = 150_000_000
 LOSSLESS = ("PNG", "BMP", "TIFF", "GIF")
 FORMATS = (*LOSSLESS, "JPEG", "WEBP")
+FAINT, MAX_FAINT_SHARE = 16, 0.35
+"""Nearly black pixels are under 5 % of a replica render, and typically half of one that has been a JPEG."""
 
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS is the limit
 
@@ -70,7 +72,11 @@ def rgbx(image: Image.Image) -> NDArray[np.uint8]:
 def read_render(content: bytes, name: str) -> NDArray[np.uint8]:
     with opened(content, name) as image:
         _require_contest_form(image, name)
-        return rgbx(image)
+        pixels = rgbx(image)
+    light = pixels[::23, ::23, :3].max(axis=2)
+    if ((light > 0) & (light <= FAINT)).mean() > MAX_FAINT_SHARE:
+        raise UserError(f"{name}: its black is no longer black, as after saving as JPEG. Use the original PNG.")
+    return pixels
 
 
 def _palette_mask(image: Image.Image) -> NDArray[np.bool_]:
