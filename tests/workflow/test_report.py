@@ -4,9 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from scratch import Scratch
-
 from gridmedal.cuties import ablation, section
+from scratch import Scratch
 
 ODD_NAME = "<img src=x onerror=alert(1)>"
 
