@@ -9,8 +9,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from gridmedal.cache.record import Record
-
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The least of `repeats` timings."""
@@ -30,12 +28,7 @@ def workflow(arguments: Sequence[str], **config: Any) -> float:
         return seconds(lambda: subprocess.run(command, check=True))
 
 
-def hungriest(published_record: Path) -> Record:
-    """The record of the stage with the highest peak memory, among all behind a result."""
-    records: list[Record] = list(json.loads(published_record.read_bytes())["records"].values())
-    return max(records, key=lambda record: record["peak_mb"])
-
-
 def peak(published_record: Path) -> str:
-    record = hungriest(published_record)
+    """The stage with the highest peak memory, among all behind a result."""
+    record = max(json.loads(published_record.read_bytes())["records"].values(), key=lambda stage: stage["peak_mb"])
     return f"peak {record['peak_mb']} MB in {record['name'].partition('/')[0]}"

@@ -22,8 +22,7 @@ class Count(IntEnum):
 
 def ink_of(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """The pixels that are not black, from a contiguous RGBX array (1280, 1280, 4)."""
-    ink: NDArray[np.bool_] = (pixels.view("<u4")[..., 0] & 0xFFFFFF) != 0
-    return ink
+    return (pixels.view("<u4")[..., 0] & 0xFFFFFF) != 0
 
 
 def block_sums(values: NDArray[np.uint8], spans: Sequence[tuple[int, int]], dtype: type[Sum]) -> NDArray[Sum]:

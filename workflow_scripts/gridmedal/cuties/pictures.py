@@ -12,7 +12,7 @@ MISS, FALSE_ALARM = (255, 140, 0), (0, 170, 255)
 def brightest(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Each cell's strongest colour (128, 128, 3). Shrinking a render would leave it nearly black."""
     rows = pixels[..., :3].reshape(CELLS, CELL, CELLS, CELL, 3).max(axis=1)
-    return np.asarray(rows.max(axis=2))
+    return rows.max(axis=2)
 
 
 def mistakes(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], true: NDArray[np.bool_]) -> Image.Image:

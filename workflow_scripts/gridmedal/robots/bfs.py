@@ -15,14 +15,12 @@ def as_bits(cells: Array) -> Array:
 
 def contains(bits: Array, places: Array) -> Array:
     """Whether each row's set holds each of its places (rows, k)."""
-    found: Array = (bits[:, None] >> places.astype(np.uint64)) & 1 == 1
-    return found
+    return (bits[:, None] >> places.astype(np.uint64)) & 1 == 1
 
 
 def neighbours(bits: Array) -> Array:
     """A bit that wraps around a row's end lands in the wall, which is never free."""
-    beside: Array = bits << 1 | bits >> 1 | bits << SIZE | bits >> SIZE
-    return beside
+    return bits << 1 | bits >> 1 | bits << SIZE | bits >> SIZE
 
 
 def distances(free: Array, goal: Array, places: Array) -> Array:

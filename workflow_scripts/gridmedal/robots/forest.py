@@ -60,8 +60,7 @@ def _logits(forest: dict[str, Array], inputs: Array) -> Array:
         right = np.where(bits, bits >> values.astype(np.int64) & 1 == 0, values > forest["threshold"][now])
         nodes[moving] = forest["children"][now, right.view(np.uint8)]
         moving = moving[nodes[moving] != now]
-    logits: Array = forest["value"][nodes].reshape(-1, trees) @ np.eye(len(Action))[forest["actions"]]
-    return logits
+    return forest["value"][nodes].reshape(-1, trees) @ np.eye(len(Action))[forest["actions"]]
 
 
 def probabilities(forest: dict[str, Array], inputs: Array) -> Array:
@@ -70,4 +69,4 @@ def probabilities(forest: dict[str, Array], inputs: Array) -> Array:
         step = max(1, NODES_AT_ONCE // len(forest["roots"]))
         for start in range(0, len(inputs), step):
             logits[start : start + step] += _logits(forest, inputs[start : start + step])
-    return np.asarray(softmax(logits, axis=1))
+    return softmax(logits, axis=1)

@@ -15,8 +15,7 @@ def at(cells: Array, places: Array) -> Array:
 
 def matching(table: Table, thing: Array | int, colour: Array | int) -> Array:
     """(rows, 64), true where that thing of that colour lies."""
-    found: Array = (table["things"] == np.reshape(thing, (-1, 1))) & (table["colours"] == np.reshape(colour, (-1, 1)))
-    return found
+    return (table["things"] == np.reshape(thing, (-1, 1))) & (table["colours"] == np.reshape(colour, (-1, 1)))
 
 
 def place_of(found: Array) -> Array:
@@ -33,8 +32,7 @@ def mission_object(table: Table, which: str) -> Array:
 
 
 def holds_x(table: Table) -> Array:
-    held: Array = (table["held_thing"] == table["x_thing"]) & (table["held_colour"] == table["x_colour"])
-    return held
+    return (table["held_thing"] == table["x_thing"]) & (table["held_colour"] == table["x_colour"])
 
 
 def coordinates(places: Array) -> Array:

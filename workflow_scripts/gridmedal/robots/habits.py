@@ -15,7 +15,7 @@ def percent(flags: Array) -> str:
 
 
 def is_move(table: Table) -> Array:
-    return np.asarray(table["label"] < len(MOVES))
+    return table["label"] < len(MOVES)
 
 
 def acted_on(table: Table) -> Array:
@@ -35,7 +35,7 @@ def token_phase(table: Table) -> list[Array]:
 
 def at_own_token(table: Table) -> Array:
     """For each row that faces the robot's own token: whether it is picked up."""
-    return np.asarray(table["label"][(table["subgoal"] == Subgoal.TOKEN) & table["faces_aim"]] == Action.PICK_UP)
+    return table["label"][(table["subgoal"] == Subgoal.TOKEN) & table["faces_aim"]] == Action.PICK_UP
 
 
 def habits(table: Table) -> dict[str, str]:

@@ -26,7 +26,7 @@ def save(folder: Path, table: Table) -> None:
 def _array(column: pa.Array) -> Array:
     if pa.types.is_fixed_size_list(column.type):
         return _array(column.flatten()).reshape(len(column), -1)
-    return np.asarray(column.to_numpy(zero_copy_only=False))
+    return column.to_numpy(zero_copy_only=False)
 
 
 def load(folders: Iterable[Path]) -> Table:

@@ -18,4 +18,4 @@ def fit(table: Table, labels: Array, recipe: Rule, resume: Path) -> Model:
 def predict(model: Model, table: Table) -> Array:
     shortest = shortest_actions(table)
     chances = np.where(shortest.any(axis=1, keepdims=True), shortest, np.eye(len(Action))[table["direction"]])
-    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+    return chances / chances.sum(axis=1, keepdims=True)

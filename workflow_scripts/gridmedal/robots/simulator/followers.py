@@ -21,4 +21,4 @@ class Follower:
         straight = np.eye(6)[rooms.direction] * (10, -10, 0)[self.habit]
         favourite = np.where(rooms.best_actions(), self.liking + straight, -np.inf).argmax(axis=1)
         legal = rooms.legal_actions()
-        return np.asarray((1 - self.noise) * np.eye(6)[favourite] + self.noise * legal / legal.sum(axis=1)[:, None])
+        return (1 - self.noise) * np.eye(6)[favourite] + self.noise * legal / legal.sum(axis=1)[:, None]

@@ -22,7 +22,7 @@ def _whereabouts(rooms: Rooms) -> Array:
 def _surroundings(rooms: Rooms) -> Array:
     blocked = np.pad(rooms.cells.reshape(-1, 8, 8) != EMPTY * 10, ((0, 0), (1, 1), (1, 1)), constant_values=True)
     windows = np.lib.stride_tricks.sliding_window_view(blocked, (5, 5), axis=(1, 2))
-    return np.asarray(windows[np.arange(len(rooms)), rooms.place // 8 - 1, rooms.place % 8 - 1]).reshape(-1, 25)
+    return windows[np.arange(len(rooms)), rooms.place // 8 - 1, rooms.place % 8 - 1].reshape(-1, 25)
 
 
 SENSES: dict[str, Callable[[Rooms], Array]] = {
@@ -58,4 +58,4 @@ class Imitator:
     def chances(self, rooms: Rooms) -> Array:
         """(n, 6), all on its best legal action."""
         scores = np.where(rooms.legal_actions(), self.net(self._inputs(rooms)).numpy(), -np.inf)
-        return np.asarray(np.eye(6)[scores.argmax(axis=1)])
+        return np.eye(6)[scores.argmax(axis=1)]

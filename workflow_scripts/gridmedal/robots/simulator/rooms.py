@@ -18,7 +18,7 @@ FAR = 99
 
 
 def beside(cells: Array) -> Array:
-    return np.asarray(np.any([np.roll(cells, step, axis=1) for step in STEP], axis=0))
+    return np.any([np.roll(cells, step, axis=1) for step in STEP], axis=0)
 
 
 @dataclass
@@ -92,7 +92,7 @@ class Rooms:
     def has_arrived(self) -> Array:
         """Where a `go` mission is done: the robot faces its object."""
         goal, target = self.goal()
-        return np.asarray((goal == REACH) & (self.place + STEP[self.direction] == target))
+        return (goal == REACH) & (self.place + STEP[self.direction] == target)
 
     def legal_actions(self) -> Array:
         return np.column_stack([np.ones((len(self), 4), bool), self.held == 0, self.held != 0])
@@ -106,4 +106,4 @@ class Rooms:
         self.place = np.where((actions < PICK_UP) & (ahead == EMPTY * 10), front, self.place)
         self.cells[rows, front] = np.where(takes, EMPTY * 10, np.where(drops, self.held, ahead))
         self.held = np.where(takes & (goal != GET_TOKEN), ahead, np.where(drops, 0, self.held))
-        return np.asarray(drops | takes & (goal == FETCH))
+        return drops | takes & (goal == FETCH)

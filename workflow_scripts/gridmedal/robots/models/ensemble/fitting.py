@@ -33,7 +33,7 @@ def blend_weights(likelihoods: Array) -> Array:
         shares = weights[:, None] * (likelihoods + FLOOR)
         weights = (shares / shares.sum(axis=0)).mean(axis=1)
     weights[weights < min(SMALLEST_WEIGHT, weights.max())] = 0
-    return np.asarray(weights / weights.sum())
+    return weights / weights.sum()
 
 
 def fit(table: Table, labels: Array, recipe: Ensemble, resume: Path) -> Model:

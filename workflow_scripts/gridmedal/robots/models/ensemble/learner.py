@@ -98,4 +98,4 @@ class Learner:
 
     def losses(self, stack: Stack, views: Views, shown: Tensor | float = 1) -> Array:
         """(robots, nets)."""
-        return np.asarray(-np.log(self.likelihoods(stack, views, shown) + FLOOR).mean(axis=2))
+        return -np.log(self.likelihoods(stack, views, shown) + FLOOR).mean(axis=2)

@@ -48,9 +48,7 @@ def choose_views(learner: Learner, fit: list[Array], held: list[Array]) -> Choic
         stack = learner.train(
             learner.views(fit, used), subsets, SEARCH_WIDTHS, recipe.search_epochs, SEARCH_PENALTY, twins=True
         )
-        return np.asarray(
-            learner.losses(stack, learner.views(held, used)) + COLUMN_PRICE * stack.mask.sum(2).cpu().numpy()
-        )
+        return learner.losses(stack, learner.views(held, used)) + COLUMN_PRICE * stack.mask.sum(2).cpu().numpy()
 
     for _ in progress(range(recipe.rounds), "choosing views", recipe.rounds):
         singles = [[_toggled(chosen[r], pools[r][n : n + 1]) for r in robots] for n in range(max(map(len, pools)) + 1)]

@@ -43,8 +43,7 @@ class Stack(nn.Module):
         x, direct = x.split([width - len(Action), len(Action)], 1)
         for weight, bias in zip(self.later, self.biases, strict=True):
             x = torch.baddbmm(bias, weight, functional.silu(x))
-        logits: Tensor = (x + direct).unflatten(0, (robots, nets))
-        return logits
+        return (x + direct).unflatten(0, (robots, nets))
 
     @torch.no_grad()
     def logits(self, views: Views, shown: Tensor | float = 1) -> Tensor:
