@@ -28,16 +28,26 @@ gpu: false # ask for one GPU for each training
 gpu_model:
 
 cuties_recipes:
-  fast:
-    net: { kind: lean, widths: [16, 32, 64, 96, 128], attention: 1 }
+  fast: &fast
+    net: { kind: lean, widths: [16, 32, 64, 96, 128], attention: 1, glyph_gain: 0.15 }
     epochs: 50
     sides: [64, 64, 96, 96, 128]
     batch_size: 32
+    lanes: 2
+    outline: 0.5
     schedule: linear
     learning_rate: 0.003
     muon_rate: 0.02
     weight_decay: 0.05
     augmentation: { zoom: [0.8, 1.35], degrees: 12, shift: 12, colour: 0.15 }
+  best:
+    <<: *fast
+    net: { kind: lean, widths: [24, 48, 96, 128, 160], attention: 1, glyph_gain: 0.15 }
+    epochs: 150
+    sides: [64, 96, 96, 128, 128]
+    muon_rate: 0.015
+    weight_decay: 0.04
+    augmentation: { zoom: [0.75, 1.45], degrees: 18, shift: 14, colour: 0.2 }
   reference: &reference
     net: { kind: unet, widths: [32, 64, 128, 256, 256] }
     epochs: 30

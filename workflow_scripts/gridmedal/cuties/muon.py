@@ -3,7 +3,7 @@
 torch's own takes matrices only and works in bfloat16, which most CPUs emulate slowly.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -32,18 +32,25 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     return product @ matrix
 
 
+def _update(gradient: Tensor, momentum: Tensor) -> Tensor:
+    ahead = gradient.lerp(momentum.lerp_(gradient, 1 - MOMENTUM), MOMENTUM).permute(0, 2, 3, 1)
+    return orthogonalised(ahead.flatten(1)).reshape(ahead.shape).permute(0, 3, 1, 2)
+
+
 class Muon(torch.optim.Optimizer):
-    def __init__(self, weights: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+    def __init__(
+        self, weights: list[Tensor], lr: float, weight_decay: float, spread: Callable[..., Iterable[Tensor]]
+    ) -> None:
+        """`spread` is `map`, or a pool's."""
         super().__init__(weights, {"lr": lr, "weight_decay": weight_decay})
+        self._spread = spread
+        for weight in weights:
+            self.state[weight]["momentum"] = torch.zeros_like(weight)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
-            for weight in group["params"]:
-                state = self.state[weight]
-                if not state:
-                    state["momentum"] = torch.zeros_like(weight)
-                state["momentum"].lerp_(weight.grad, 1 - MOMENTUM)
-                ahead = weight.grad.lerp(state["momentum"], MOMENTUM).permute(0, 2, 3, 1)
-                update = orthogonalised(ahead.flatten(1)).reshape(ahead.shape).permute(0, 3, 1, 2)
+            weights = group["params"]
+            updates = self._spread(_update, [w.grad for w in weights], [self.state[w]["momentum"] for w in weights])
+            for weight, update in zip(weights, list(updates), strict=True):
                 weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=group["lr"])

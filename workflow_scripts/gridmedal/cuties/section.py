@@ -25,10 +25,10 @@ ZOOM_CELLS = 12
 
 def _charts(recipes: list[str], models: list[Path], dice: pd.Series) -> dict[str, str]:
     charts: dict[str, str] = {}
-    histories = [pd.read_parquet(model / "history.parquet") for model in models]
+    histories = [pd.read_parquet(model / "history.parquet").set_index("epoch") for model in models]
     for column, title in (("loss", "training loss"), ("holdout_soft_dice", "holdout soft Dice")):
         with chart(charts, column, "epoch", title) as axes:
-            lines = [axes.plot(history["epoch"], history[column], ".-")[0] for history in histories]
+            lines = [axes.plot(history[column].dropna(), ".-")[0] for history in histories]
             axes.legend(lines, recipes)
     with chart(charts, "spread", "Dice of an image", "images") as axes:
         axes.hist(dice, np.linspace(0, 1, 41).tolist())

@@ -17,6 +17,8 @@ from gridmedal.parallel import progress
 
 CHECK_EVERY = 100
 """Steps between checks for divergence, each of which waits for the GPU."""
+CURVE_POINTS = 30
+"""The holdout is scored after at most this many epochs, among them the last."""
 
 
 def run(out: Path, features: Path, split: Path, training: Training, all_images: bool = False) -> dict[str, str]:
@@ -39,13 +41,13 @@ def run(out: Path, features: Path, split: Path, training: Training, all_images: 
     def epoch(index: int) -> Row:
         trainer.model.train()
         total = torch.zeros((), device=device)
-        order = fit[torch.randperm(len(fit))].split(training.batch_size)
+        order = fit[torch.randperm(len(fit))].tensor_split(steps)
         for step, rows in enumerate(progress(order, f"epoch {index + 1}", steps)):
             total += trainer.step(*batches.take(rows), sides[index])
             if step % CHECK_EVERY == 0:
                 require_finite(total.item())
         row = {"loss": total.item() / steps}
-        if not all_images:
+        if not all_images and (training.epochs - 1 - index) % math.ceil(training.epochs / CURVE_POINTS) == 0:
             row["holdout_soft_dice"] = holdout_soft_dice()
         return row
 

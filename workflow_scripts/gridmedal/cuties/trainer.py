@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler, OneCycleLR
 
 from gridmedal.cuties.augment import augmented
+from gridmedal.cuties.lanes import Lanes
 from gridmedal.cuties.loss import segmentation_loss
 from gridmedal.cuties.muon import Muon
 from gridmedal.cuties.nets import Segmenter
@@ -14,7 +15,7 @@ ONE_CYCLE_WARM_UP = 0.1
 LINEAR_WARM_UP = 0.02
 
 
-def _optimisers(model: Segmenter, training: Training) -> list[torch.optim.Optimizer]:
+def _optimisers(model: Segmenter, training: Training, lanes: Lanes) -> list[torch.optim.Optimizer]:
     if training.muon_rate is None:
         return [torch.optim.AdamW(model.parameters(), training.learning_rate, weight_decay=training.weight_decay)]
     # Only convolutions without a bias go to Muon: batch norm follows them, so their scale is free.
@@ -22,7 +23,7 @@ def _optimisers(model: Segmenter, training: Training) -> list[torch.optim.Optimi
     rest = [weight for weight in model.parameters() if not any(weight is other for other in normed)]
     return [
         torch.optim.AdamW(rest, training.learning_rate, weight_decay=training.weight_decay, foreach=True),
-        Muon(normed, training.muon_rate, training.weight_decay),
+        Muon(normed, training.muon_rate, training.weight_decay, lanes.map),
     ][: 2 if normed else 1]
 
 
@@ -38,15 +39,21 @@ class Trainer:
         torch.manual_seed(training.seed)
         self.training = training
         self.model = Segmenter(training.net).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.optimisers = _optimisers(self.model, training)
+        # A GPU is fastest on the whole batch, and torch cannot compile from two threads.
+        lanes = training.lanes if device.type == "cpu" and not training.compiled else 1
+        loss = torch.compile(self._loss, dynamic=False) if training.compiled else self._loss
+        self._lanes = Lanes(self.model, loss, lanes)
+        self.optimisers = _optimisers(self.model, training, self._lanes)
         self.schedules = [_schedule(optimiser, training, steps) for optimiser in self.optimisers]
 
+    def _loss(self, model: nn.Module, features: Tensor, targets: Tensor) -> Tensor:
+        with torch.autocast(features.device.type, torch.bfloat16, enabled=self.training.mixed_precision):
+            logits = model(features)
+        return segmentation_loss(logits, features, targets, self.training.outline)
+
     def step(self, features: Tensor, targets: Tensor, side: int) -> Tensor:
-        features, targets = augmented(features, targets, side, self.training.augmentation)
-        loss = segmentation_loss(self.model(features), features, targets)
-        self.model.zero_grad()
-        loss.backward()
+        loss = self._lanes.backward(*augmented(features, targets, side, self.training.augmentation))
         for optimiser, schedule in zip(self.optimisers, self.schedules, strict=True):
             optimiser.step()
             schedule.step()
-        return loss.detach()
+        return loss

@@ -1,0 +1,92 @@
+import copy
+import functools
+
+import pytest
+import torch
+from torch import nn
+
+from gridmedal.cuties import channels
+from gridmedal.cuties.lanes import Lanes
+from gridmedal.cuties.loss import segmentation_loss
+from gridmedal.cuties.nets import Segmenter
+from gridmedal.cuties.recipe import Net, Training
+from gridmedal.cuties.trainer import Trainer
+from gridmedal.project import load_config
+
+
+@pytest.fixture
+def threads():
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
+
+
+def squared_error(model, x, y):
+    return (model(x) - y).square().mean()
+
+
+def stepped(images=6, widths=(4, 8), **changes):
+    """The losses of three steps of a tiny `best`, and its state after them."""
+    net = {"kind": "lean", "widths": widths, "attention": 1}
+    training = Training(**load_config().cuties_recipes["best"].model_dump() | {"net": net} | changes)
+    trainer = Trainer(training, 10, torch.device("cpu"))
+    features = torch.randint(256, (images, 128, 128, 13), dtype=torch.uint8)
+    losses = [trainer.step(features, (features[..., 9] > 99).half(), 32).item() for _ in range(3)]
+    return losses, trainer.model.state_dict()
+
+
+@pytest.mark.parametrize("images", [1, 3, 7, 12])
+def test_lanes_add_up_to_the_gradient_of_the_whole_batch(threads, images):
+    threads(2)
+    torch.manual_seed(0)
+    model, x, y = nn.Linear(5, 2), torch.randn(images, 5), torch.randn(images, 2)
+    whole = copy.deepcopy(model)
+    squared_error(whole, x, y).backward()
+    assert Lanes(model, squared_error, 3).backward(x, y).item() == pytest.approx(squared_error(whole, x, y).item())
+    assert torch.allclose(model.weight.grad, whole.weight.grad, atol=1e-6)
+
+
+def test_lanes_side_by_side_train_the_same_model_as_lanes_in_turn(threads):
+    _, in_turn = stepped()
+    threads(2)
+    torch.testing.assert_close(stepped()[1], in_turn, atol=1e-4, rtol=0)
+
+
+def test_no_lane_is_left_with_one_image_to_normalise():
+    assert stepped(3, (4,) * 5)[0] == stepped(3, (4,) * 5, lanes=1)[0]
+
+
+def test_mixed_precision_stays_close_and_keeps_float32_weights():
+    exact, (losses, state) = stepped()[0], stepped(mixed_precision=True)
+    assert losses != exact and losses == pytest.approx(exact, abs=0.02)
+    assert {tensor.dtype for tensor in state.values() if tensor.is_floating_point()} == {torch.float32}
+
+
+def test_a_compiled_step_is_one_graph_and_trains_the_same_model(monkeypatch):
+    # This backend traces both passes, but needs no C++ compiler.
+    monkeypatch.setattr(torch, "compile", functools.partial(torch.compile, backend="aot_eager", fullgraph=True))
+    (losses, state), (plain_losses, plain_state) = stepped(compiled=True), stepped(lanes=1)
+    assert losses == pytest.approx(plain_losses, abs=1e-3)
+    assert state.keys() == plain_state.keys()
+
+
+def test_the_outline_term_charges_only_for_mistakes_near_the_outline():
+    features, targets = torch.full((1, 64, 64, 13), 255.0), torch.zeros(1, 64, 64)
+    targets[..., 32:] = 1
+
+    def charge(column):
+        logits = 40 * targets - 20
+        logits[0, 30, column] *= -1
+        return (segmentation_loss(logits, features, targets, 1) - segmentation_loss(logits, features, targets)).item()
+
+    assert [charge(31), charge(32)] == pytest.approx([20 / (8 * 64)] * 2, abs=1e-5)
+    assert [charge(0), charge(27), charge(63)] == pytest.approx([0] * 3, abs=1e-5)
+
+
+def test_the_glyph_gain_scales_every_channel_but_the_colours():
+    plain, weak = (Segmenter(Net(kind="lean", widths=(4, 8), glyph_gain=gain)).eval() for gain in (1, 0.25))
+    weak.load_state_dict(plain.state_dict())
+    features = 255 * torch.rand(1, 32, 32, 13)
+    weakened = features / 4
+    weakened[..., channels.COLOUR] = features[..., channels.COLOUR]
+    assert torch.allclose(weak(features), plain(weakened), atol=1e-6)

@@ -1,0 +1,45 @@
+"""Compute a batch's gradient in parts, side by side.
+
+A small net's operations divide poorly among CPU threads. A thread that takes its own images through the whole net
+never waits for another. Each part has its own batch-norm statistics, however many threads there are.
+"""
+
+import copy
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+Loss = Callable[[nn.Module, Tensor, Tensor], Tensor]
+
+
+class Lanes:
+    def __init__(self, model: nn.Module, loss: Loss, count: int) -> None:
+        self._weights, self._loss = list(model.parameters()), loss
+        # The copies share the weights. Only the model's own running statistics are ever used.
+        self._models = [model, *(copy.deepcopy(model, {id(w): w for w in self._weights}) for _ in range(count - 1))]
+        threads = torch.get_num_threads()
+        workers = min(count, threads)
+        pool = ThreadPoolExecutor(workers, initializer=_take_threads, initargs=(threads // workers,))
+        self.map: Callable[..., Iterator[Any]] = pool.map if workers > 1 else map
+
+    def backward(self, features: Tensor, targets: Tensor) -> Tensor:
+        """Set the gradient of every weight, and return the loss."""
+
+        def part(model: nn.Module, x: Tensor, y: Tensor) -> tuple[Tensor, ...]:
+            loss = self._loss(model, x, y) * (len(x) / len(features))
+            return loss.detach(), *torch.autograd.grad(loss, self._weights, materialize_grads=True)
+
+        count = min(len(self._models), max(len(features) // 2, 1))  # Batch norm needs two images.
+        parts = self.map(part, self._models, features.tensor_split(count), targets.tensor_split(count))
+        loss, *gradients = (sum(rest, first) for first, *rest in zip(*parts, strict=True))
+        for weight, gradient in zip(self._weights, gradients, strict=True):
+            weight.grad = gradient
+        return loss
+
+
+def _take_threads(count: int) -> None:
+    torch.get_num_threads()  # A thread's first call into torch resets its count.
+    torch.set_num_threads(count)
