@@ -30,16 +30,25 @@ def filled(name, shape):
     return np.asarray(abs(values) + 0.5 if name.endswith(("running_var", "spread")) else values)
 
 
-@pytest.mark.parametrize(("kind", "expected"), [("lean", 0.61846), ("unet", 0.56529)])
-def test_cuties_models(tmp_path, kind, expected):
-    net = {"kind": kind, "widths": [4, 8], "colour_only": False, "attention": 1}
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({"kind": "lean"}, (0.61846, 3.025e-4)),
+        ({"kind": "unet"}, (0.56529, 1.976e-3)),
+        ({"kind": "lean", "glyph_gain": 0.15}, (0.61844, 1.904e-4)),
+    ],
+)
+def test_cuties_models(tmp_path, keys, expected):
+    net = {"widths": [4, 8], "colour_only": False, "attention": 1, **keys}
     arrays = {name: filled(name, tensor.shape) for name, tensor in Segmenter(Net(**net)).state_dict().items()}
     model = stored(tmp_path, arrays, task="cuties", training={"net": net}, probe="55ce3e5ec9765957")
     random = np.random.RandomState(0)
     render = random.randint(256, size=(1280, 1280, 3)).astype(np.uint8)
     render[::10] = 0
     Image.fromarray(render).save(tmp_path / "render.bmp")
-    assert api.segment(tmp_path / "render.bmp", model).chances.mean() == pytest.approx(expected, abs=1e-4)
+    chances = api.segment(tmp_path / "render.bmp", model).chances
+    assert chances.mean() == pytest.approx(expected[0], abs=1e-4)
+    assert chances.std() == pytest.approx(expected[1], rel=0.01)  # The mean hardly depends on the input.
 
 
 def test_robot_features():
