@@ -27,9 +27,9 @@ lint: setup
 	$(RUN) snakefmt --check Snakefile rules
 	$(RUN) snakemake --lint
 
-# Settings: CUTIES=data ROBOTS=folder ONLY=names. See docs/development.md.
+# Settings: CUTIES=data RECIPE=name ROBOTS=folder ONLY=names. See docs/development.md.
 bench: setup
-	$(RUN) benchmarks.speed --cuties "$(CUTIES)" --robots "$(ROBOTS)" --only $(ONLY)
+	$(RUN) benchmarks.speed --cuties "$(CUTIES)" --recipe "$(RECIPE)" --robots "$(ROBOTS)" --only $(ONLY)
 
 bench-scale: setup
 	$(RUN) benchmarks.scale --cuties "$(CUTIES)" --only $(ONLY)

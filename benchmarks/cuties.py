@@ -19,14 +19,14 @@ from gridmedal.project import load_config
 IMAGES, STEPS, WARM_UP_STEPS = 60, 30, 2
 
 
-def _built(data: str, *arguments: str) -> CutiesPlan:
-    plan = CutiesPlan(load_config(cuties_data=data))
-    workflow([str(plan.results / "cuties/holdout_dice.txt"), *arguments], cuties_data=data)
+def _built(config: dict[str, str], *arguments: str) -> CutiesPlan:
+    plan = CutiesPlan(load_config(**config))
+    workflow([str(plan.results / "cuties/holdout_dice.txt"), *arguments], **config)
     return plan
 
 
-def extraction(data: str) -> Iterator[str]:
-    plan = _built(data, "--until", "cuties_check")
+def extraction(config: dict[str, str]) -> Iterator[str]:
+    plan = _built(config, "--until", "cuties_check")
     archive = Archive(plan.parts["train"].path)
     pairs = [(image, mask) for _, image, mask in archive.train()[:IMAGES]]
 
@@ -42,9 +42,9 @@ def extraction(data: str) -> Iterator[str]:
     )
 
 
-def training(data: str) -> Iterator[str]:
+def training(config: dict[str, str]) -> Iterator[str]:
     """The selected recipe's recorded time, against `reference` as published: float32, in the default memory layout."""
-    plan = _built(data)
+    plan = _built(config)
     recipe, published = plan.config.cuties_recipe, plan.config.cuties_recipes["reference"]
     count = int((pd.read_parquet(plan.split().path / "split.parquet")["role"] == "fit").sum())
     batches, model = Batches(plan.features("train").path, torch.device("cpu")), Segmenter(published.net)

@@ -4,11 +4,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import cuties, robots
+from benchmarks import cuties, cuties_step, robots
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.settings import Simulation
 
-CUTIES = {"extraction": cuties.extraction, "training": cuties.training}
+CUTIES = {"extraction": cuties.extraction, "training": cuties.training, "step": cuties_step.step}
 ROBOTS = {"tables": robots.tables, "recipes": robots.recipes}
 
 
@@ -16,14 +16,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=[*CUTIES, *ROBOTS])
     parser.add_argument("--cuties", help="as cuties_data; default: practice")
+    parser.add_argument("--recipe", help="as cuties_recipe; default: that of config.yaml")
     parser.add_argument("--robots", help="a data folder; default: 60,000 simulated rows")
     options = parser.parse_args()
+    config = {"cuties_data": options.cuties or "practice"}
+    if options.recipe:
+        config["cuties_recipe"] = options.recipe
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.only or [*CUTIES, *ROBOTS]:
             if name in ROBOTS and not options.robots:
                 options.robots = scratch
                 simulate.run(Path(scratch), Simulation(), "simulated")
-            for line in CUTIES[name](options.cuties or "practice") if name in CUTIES else ROBOTS[name](options.robots):
+            for line in CUTIES[name](config) if name in CUTIES else ROBOTS[name](options.robots):
                 print(line, flush=True)
 
 

@@ -1,3 +1,4 @@
+import contextlib
 import copy
 import functools
 
@@ -68,6 +69,16 @@ def test_a_compiled_step_is_one_graph_and_trains_the_same_model(monkeypatch):
     (losses, state), (plain_losses, plain_state) = stepped(compiled=True), stepped(lanes=1)
     assert losses == pytest.approx(plain_losses, abs=1e-3)
     assert state.keys() == plain_state.keys()
+
+
+@pytest.mark.parametrize("recipe", ["best", "reference"])
+def test_a_step_stays_on_its_device(monkeypatch, recipe):
+    # Like a GPU, the meta device refuses operands from the CPU. It has no values to wait for, either.
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())
+    meta = torch.device("meta")
+    trainer = Trainer(load_config().cuties_recipes[recipe], 10, meta)
+    features = torch.empty(2, 128, 128, 13, dtype=torch.uint8, device=meta)
+    assert trainer.step(features, features[..., 0].half(), 64).device == meta
 
 
 def test_the_outline_term_charges_only_for_mistakes_near_the_outline():

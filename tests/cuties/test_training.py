@@ -117,6 +117,24 @@ def test_an_interrupted_training_ends_with_the_same_bytes(shards, tmp_path, monk
     assert "after epoch 1" in capsys.readouterr().out
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@pytest.mark.parametrize("trained_on", ["cuda", "cpu"])
+def test_a_model_predicts_alike_on_either_device(shards, tmp_path, monkeypatch, trained_on):
+    monkeypatch.setenv("GRIDMEDAL_DEVICE", trained_on)
+    trained(tmp_path, shards, "best")
+    features, chances = Batches(shards, torch.device("cpu")).take(torch.arange(4))[0].numpy(), {}
+    for device in ("cuda", "cpu"):
+        monkeypatch.setenv("GRIDMEDAL_DEVICE", device)
+        chances[device] = Predictor(tmp_path, feature_probe())(features)
+    assert np.allclose(chances["cuda"], chances["cpu"], atol=0.01)
+
+
+def test_a_long_training_scores_the_holdout_at_intervals_and_at_the_end(shards, tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "CURVE_POINTS", 2)
+    trained(tmp_path, shards, epochs=5, sides=[32])
+    assert pd.read_parquet(tmp_path / "history.parquet").dropna()["epoch"].tolist() == [2, 5]
+
+
 def test_divergence_is_an_error(shards, tmp_path):
     with pytest.raises(UserError, match="diverged"):
         trained(tmp_path, shards, learning_rate=1e30)

@@ -1,0 +1,50 @@
+"""Terminal Cuties: what lanes, mixed precision and compilation do to a training step on this machine's device."""
+
+import time
+from collections.abc import Iterator
+
+import torch
+
+from gridmedal.cuties import channels
+from gridmedal.cuties.geometry import CELLS
+from gridmedal.cuties.recipe import Training
+from gridmedal.cuties.trainer import Trainer
+from gridmedal.device import pick_device
+from gridmedal.project import load_config
+
+PLAIN = {"lanes": 1, "mixed_precision": False, "compiled": False}
+ROUNDS, SECONDS_A_ROUND = 3, 3
+
+
+class TimedTrainer:
+    def __init__(self, training: Training, device: torch.device) -> None:
+        self._trainer, self._side = Trainer(training, 10**6, device), training.sides[-1]
+        shape = (training.batch_size, CELLS, CELLS, len(channels.NAMES))
+        self._features = torch.randint(256, shape, dtype=torch.uint8, device=device)
+        self._targets = (self._features[..., 0] > 127).half()
+        self.first = self.seconds_a_step(0)
+
+    def seconds_a_step(self, duration: float) -> float:
+        start, steps = time.perf_counter(), 0
+        while not steps or time.perf_counter() - start < duration:
+            loss = self._trainer.step(self._features, self._targets, self._side)
+            steps += 1
+        loss.item()  # Waits for a GPU.
+        return (time.perf_counter() - start) / steps
+
+
+def step(config: dict[str, str]) -> Iterator[str]:
+    """Each variant takes turns with the plain step, so that a drift in the machine's speed meets both."""
+    settings, device = load_config(**config), pick_device()
+    recipe = settings.cuties_recipes[settings.cuties_recipe]
+    variants = [{"mixed_precision": True}, {"compiled": True}]
+    variants.append({"lanes": 2} if device.type == "cpu" else variants[0] | variants[1])
+    plain = TimedTrainer(recipe.model_copy(update=PLAIN), device)
+    for change in variants:
+        changed = TimedTrainer(recipe.model_copy(update=PLAIN | change), device)
+        rounds = [[trainer.seconds_a_step(SECONDS_A_ROUND) for trainer in (plain, changed)] for _ in range(ROUNDS)]
+        before, after = map(min, zip(*rounds, strict=True))
+        yield (
+            f"{settings.cuties_recipe} on {device}, {change}: {after / before:.2f}× the plain step's {before:.3f} s; "
+            f"the first step took {changed.first:.0f} s"
+        )
