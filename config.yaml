@@ -30,7 +30,7 @@ gpu_model:
 cuties_recipes:
   fast: &fast
     net: { kind: lean, widths: [16, 32, 64, 96, 128], attention: 1, glyph_gain: 0.15 }
-    epochs: 50
+    epochs: 35
     sides: [64, 64, 96, 96, 128]
     batch_size: 32
     lanes: 2
