@@ -37,7 +37,7 @@ def step(config: dict[str, str]) -> Iterator[str]:
     """Each variant takes turns with the plain step, so that a drift in the machine's speed meets both."""
     settings, device = load_config(**config), pick_device()
     recipe = settings.cuties_recipes[settings.cuties_recipe]
-    variants = [{"mixed_precision": True}, {"compiled": True}]
+    variants: list[dict[str, int]] = [{"mixed_precision": True}, {"compiled": True}]
     variants.append({"lanes": 2} if device.type == "cpu" else variants[0] | variants[1])
     plain = TimedTrainer(recipe.model_copy(update=PLAIN), device)
     for change in variants:
