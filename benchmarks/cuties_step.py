@@ -1,4 +1,4 @@
-"""Terminal Cuties: what lanes, mixed precision and compilation do to a training step on this machine's device."""
+"""Terminal Cuties: what lanes, CUDA graphs, mixed precision and compilation do to a training step on this machine's device."""
 
 import time
 from collections.abc import Iterator
@@ -12,8 +12,15 @@ from gridmedal.cuties.trainer import Trainer
 from gridmedal.device import pick_device
 from gridmedal.project import load_config
 
-PLAIN = {"lanes": 1, "mixed_precision": False, "compiled": False}
-ROUNDS, SECONDS_A_ROUND = 3, 3
+PLAIN = {"lanes": 1, "mixed_precision": False, "compiled": False, "cuda_graphs": False}
+CUDA_VARIANTS: list[dict[str, int]] = [
+    {"mixed_precision": True},
+    {"cuda_graphs": True},
+    {"cuda_graphs": True, "mixed_precision": True},
+    {"cuda_graphs": True, "mixed_precision": True, "compiled": True},
+]
+OTHER_VARIANTS: list[dict[str, int]] = [{"lanes": 2}, {"mixed_precision": True}, {"compiled": True}]
+ROUNDS = 3
 
 
 class TimedTrainer:
@@ -22,13 +29,12 @@ class TimedTrainer:
         shape = (training.batch_size, CELLS, CELLS, len(channels.NAMES))
         self._features = torch.randint(256, shape, dtype=torch.uint8, device=device)
         self._targets = (self._features[..., 0] > 127).half()
-        self.first = self.seconds_a_step(0)
+        self.first = self.seconds_a_step(1)
 
-    def seconds_a_step(self, duration: float) -> float:
-        start, steps = time.perf_counter(), 0
-        while not steps or time.perf_counter() - start < duration:
+    def seconds_a_step(self, steps: int) -> float:
+        start = time.perf_counter()
+        for _ in range(steps):
             loss = self._trainer.step(self._features, self._targets, self._side)
-            steps += 1
         loss.item()  # Waits for a GPU.
         return (time.perf_counter() - start) / steps
 
@@ -37,14 +43,13 @@ def step(config: dict[str, str]) -> Iterator[str]:
     """Each variant takes turns with the plain step, so that a drift in the machine's speed meets both."""
     settings, device = load_config(**config), pick_device()
     recipe = settings.cuties_recipes[settings.cuties_recipe]
-    variants: list[dict[str, int]] = [{"mixed_precision": True}, {"compiled": True}]
-    variants.append({"lanes": 2} if device.type == "cpu" else variants[0] | variants[1])
+    variants, steps = (CUDA_VARIANTS, 30) if device.type == "cuda" else (OTHER_VARIANTS, 5)
     plain = TimedTrainer(recipe.model_copy(update=PLAIN), device)
     for change in variants:
         changed = TimedTrainer(recipe.model_copy(update=PLAIN | change), device)
-        rounds = [[trainer.seconds_a_step(SECONDS_A_ROUND) for trainer in (plain, changed)] for _ in range(ROUNDS)]
+        rounds = [[trainer.seconds_a_step(steps) for trainer in (plain, changed)] for _ in range(ROUNDS)]
         before, after = map(min, zip(*rounds, strict=True))
         yield (
-            f"{settings.cuties_recipe} on {device}, {change}: {after / before:.2f}× the plain step's {before:.3f} s; "
+            f"{settings.cuties_recipe} on {device}, {change}: {after / before:.2f}× the plain step's {1000 * before:.1f} ms; "
             f"the first step took {changed.first:.0f} s"
         )

@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from gridmedal.cuties import practice
+from gridmedal.cuties import extract, practice, split
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.settings import Simulation
 from samples import write_folder, write_oxford
@@ -40,6 +40,15 @@ def once(tmp_path_factory):
 @pytest.fixture(scope="session")
 def pets_zip(once):
     return once("pets", lambda folder: practice.run(folder, 10, 2, seed=1)) / "cuties.zip"
+
+
+@pytest.fixture(scope="session")
+def shards(once, pets_zip):
+    def make(folder):
+        extract.run(folder, pets_zip, "train")
+        split.run(folder, folder)
+
+    return once("shards", make)
 
 
 @pytest.fixture

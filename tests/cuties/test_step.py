@@ -43,8 +43,8 @@ def test_lanes_add_up_to_the_gradient_of_the_whole_batch(threads, images):
     model, x, y = nn.Linear(5, 2), torch.randn(images, 5), torch.randn(images, 2)
     whole = copy.deepcopy(model)
     squared_error(whole, x, y).backward()
-    assert Lanes(model, squared_error, 3).backward(x, y).item() == pytest.approx(squared_error(whole, x, y).item())
-    assert torch.allclose(model.weight.grad, whole.weight.grad, atol=1e-6)
+    expected = [squared_error(whole, x, y), whole.weight.grad, whole.bias.grad]
+    torch.testing.assert_close(Lanes(model, squared_error, 3).gradients(x, y), expected)
 
 
 def test_lanes_side_by_side_train_the_same_model_as_lanes_in_turn(threads):

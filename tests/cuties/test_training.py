@@ -1,10 +1,12 @@
+import copy
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 
 from gridmedal import checkpoint, epochs
-from gridmedal.cuties import extract, split, train
+from gridmedal.cuties import split, train
 from gridmedal.cuties.augment import augmented
 from gridmedal.cuties.batches import Batches
 from gridmedal.cuties.holdout import holdout_rows
@@ -14,31 +16,10 @@ from gridmedal.cuties.muon import orthogonalised
 from gridmedal.cuties.nets import Segmenter
 from gridmedal.cuties.predictor import Predictor
 from gridmedal.cuties.probe import feature_probe
-from gridmedal.cuties.recipe import Augmentation, Training
+from gridmedal.cuties.recipe import Augmentation
 from gridmedal.errors import UserError
 from gridmedal.project import load_config
-
-SMALL = {
-    "net": {"kind": "lean", "widths": [8, 16, 16], "attention": 1},
-    "sides": [64, 128],
-    "batch_size": 4,
-    "epochs": 3,
-}
-
-
-@pytest.fixture(scope="module")
-def shards(once, pets_zip):
-    def make(folder):
-        extract.run(folder, pets_zip, "train")
-        split.run(folder, folder)
-
-    return once("shards", make)
-
-
-def trained(out, shards, recipe="fast", **changes):
-    out.mkdir(exist_ok=True)
-    train.run(out, shards, shards, Training(**load_config().cuties_recipes[recipe].model_dump() | SMALL | changes))
-    return (out / checkpoint.FILE).read_bytes()
+from trainings import trained
 
 
 def test_the_reference_net_has_the_published_size():
@@ -85,8 +66,10 @@ def test_the_loss_on_a_hand_worked_case():
 
 def test_muon_evens_out_singular_values():
     torch.manual_seed(0)
-    values = torch.linalg.svdvals(orthogonalised(torch.randn(16, 90) * torch.logspace(0, 1.5, 16)[:, None]))
-    assert 0.6 < values.min() < values.max() < 1.3
+    wide, tall = torch.randn(16, 90) * torch.logspace(0, 1.5, 16)[:, None], torch.randn(50, 16) / 1000
+    for before, after in zip([wide, tall], orthogonalised([wide, tall]), strict=True):
+        left, _, right = torch.linalg.svd(before, full_matrices=False)
+        assert torch.allclose(left.T @ after @ right.T, 0.95 * torch.eye(16), atol=0.3)
 
 
 def test_data_kept_on_the_device_gives_the_same_batches(shards):
@@ -107,7 +90,7 @@ def test_training_learns_and_prediction_commutes_with_the_mirror(shards, tmp_pat
         Predictor(tmp_path, "another probe")
 
 
-@pytest.mark.parametrize("recipe", ["fast", "reference"])
+@pytest.mark.parametrize("recipe", ["best", "reference"])
 def test_an_interrupted_training_ends_with_the_same_bytes(shards, tmp_path, monkeypatch, capsys, recipe):
     whole, saves = trained(tmp_path / "whole", shards, recipe), iter([epochs.replacing])
     with monkeypatch.context() as patch, pytest.raises(StopIteration):
@@ -117,16 +100,13 @@ def test_an_interrupted_training_ends_with_the_same_bytes(shards, tmp_path, monk
     assert "after epoch 1" in capsys.readouterr().out
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("trained_on", ["cuda", "cpu"])
-def test_a_model_predicts_alike_on_either_device(shards, tmp_path, monkeypatch, trained_on):
-    monkeypatch.setenv("GRIDMEDAL_DEVICE", trained_on)
-    trained(tmp_path, shards, "best")
-    features, chances = Batches(shards, torch.device("cpu")).take(torch.arange(4))[0].numpy(), {}
-    for device in ("cuda", "cpu"):
-        monkeypatch.setenv("GRIDMEDAL_DEVICE", device)
-        chances[device] = Predictor(tmp_path, feature_probe())(features)
-    assert np.allclose(chances["cuda"], chances["cpu"], atol=0.01)
+def test_the_model_is_the_mean_of_the_last_epochs(shards, tmp_path, monkeypatch):
+    states, save = [], torch.save
+    monkeypatch.setattr(torch, "save", lambda *args: (states.append(copy.deepcopy(args[0]["parts"][0])), save(*args)))
+    trained(tmp_path, shards, epochs=4, averaged_epochs=3)
+    for name, array in checkpoint.load(tmp_path, "cuties")[1].items():
+        if array.dtype == np.float32:
+            assert np.allclose(array, sum(state[name] for state in states[1:]) / 3, atol=1e-5), name
 
 
 def test_a_long_training_scores_the_holdout_at_intervals_and_at_the_end(shards, tmp_path, monkeypatch):

@@ -16,3 +16,8 @@ def pick_device() -> torch.device:
     if not present.get(name.partition(":")[0]):
         raise UserError(f"The device '{name}' is not available to torch here. Set `device` to auto or cpu.")
     return torch.device(name)
+
+
+def sent(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """A small tensor from the CPU on `device`, without waiting for the work that CUDA has queued."""
+    return tensor.to(device, non_blocking=device.type == "cuda")

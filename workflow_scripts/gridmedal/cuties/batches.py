@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from gridmedal.cuties.shards import IMAGES_PER_SHARD, Shards
+from gridmedal.device import sent
 
 CARD_SHARE = 0.5
 """The data stays on a GPU if it needs less than this share of the free memory."""
@@ -29,7 +30,7 @@ class Batches:
     def take(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         """Features, uint8 (n, 128, 128, 13), and targets, float16 (n, 128, 128)."""
         if self._resident:
-            features, targets = (tensor[rows] for tensor in self._resident)
+            features, targets = (tensor[sent(rows, self._device)] for tensor in self._resident)
         else:
             features, targets = (torch.from_numpy(s.take(rows.tolist())).to(self._device) for s in self._shards)
         return features, targets

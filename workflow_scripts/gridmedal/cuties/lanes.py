@@ -22,11 +22,12 @@ class Lanes:
         self._models = [model, *(copy.deepcopy(model, {id(w): w for w in self._weights}) for _ in range(count - 1))]
         threads = torch.get_num_threads()
         workers = min(count, threads)
-        pool = ThreadPoolExecutor(workers, initializer=_take_threads, initargs=(threads // workers,))
-        self.map: Callable[..., Iterator[Any]] = pool.map if workers > 1 else map
+        self.map: Callable[..., Iterator[Any]] = map
+        if workers > 1:
+            self.map = ThreadPoolExecutor(workers, initializer=_take_threads, initargs=(threads // workers,)).map
 
-    def backward(self, features: Tensor, targets: Tensor) -> Tensor:
-        """Set the gradient of every weight, and return the loss."""
+    def gradients(self, features: Tensor, targets: Tensor) -> list[Tensor]:
+        """The loss, then the gradient of each of the model's weights."""
 
         def part(model: nn.Module, x: Tensor, y: Tensor) -> tuple[Tensor, ...]:
             loss = self._loss(model, x, y) * (len(x) / len(features))
@@ -34,10 +35,7 @@ class Lanes:
 
         count = min(len(self._models), max(len(features) // 2, 1))  # Batch norm needs two images.
         parts = self.map(part, self._models, features.tensor_split(count), targets.tensor_split(count))
-        loss, *gradients = (sum(rest, first) for first, *rest in zip(*parts, strict=True))
-        for weight, gradient in zip(self._weights, gradients, strict=True):
-            weight.grad = gradient
-        return loss
+        return [sum(rest, first) for first, *rest in zip(*parts, strict=True)]
 
 
 def _take_threads(count: int) -> None:

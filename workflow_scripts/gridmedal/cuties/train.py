@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 import torch
+from torch import nn
+from torch.optim.swa_utils import AveragedModel
 
 from gridmedal import checkpoint
 from gridmedal.cuties.batches import Batches
@@ -31,12 +33,13 @@ def run(out: Path, features: Path, split: Path, training: Training, all_images: 
     # Counted from the end, so that even a single epoch runs at the last side.
     sides = [training.sides[-1 - n * len(training.sides) // training.epochs] for n in reversed(range(training.epochs))]
     trainer = Trainer(training, steps * training.epochs, device)
+    average = AveragedModel(trainer.model, use_buffers=True)
 
     @torch.no_grad()
-    def holdout_soft_dice() -> float:
-        trainer.model.eval()
+    def holdout_soft_dice(model: nn.Module) -> float:
+        model.eval()
         parts = map(batches.take, held.split(training.batch_size))
-        return torch.cat([soft_dice(trainer.model(x), x, y.float()) for x, y in parts]).mean().item()
+        return torch.cat([soft_dice(model(x), x, y.float()) for x, y in parts]).mean().item()
 
     def epoch(index: int) -> Row:
         trainer.model.train()
@@ -47,13 +50,15 @@ def run(out: Path, features: Path, split: Path, training: Training, all_images: 
             if step % CHECK_EVERY == 0:
                 require_finite(total.item())
         row = {"loss": total.item() / steps}
+        if averaging := index >= training.epochs - training.averaged_epochs:
+            average.update_parameters(trainer.model)
         if not all_images and (training.epochs - 1 - index) % math.ceil(training.epochs / CURVE_POINTS) == 0:
-            row["holdout_soft_dice"] = holdout_soft_dice()
+            row["holdout_soft_dice"] = holdout_soft_dice(average if averaging else trainer.model)
         return row
 
-    parts = [trainer.model, *trainer.optimisers, *trainer.schedules]
+    parts = [trainer.model, average, *trainer.optimisers, *trainer.schedules]
     history = Epochs(out / "resume" / "net.pt", parts, training.seed).run([side**2 for side in sides], epoch)
-    weights = {name: tensor.cpu().numpy() for name, tensor in trainer.model.state_dict().items()}
+    weights = {name: tensor.cpu().numpy() for name, tensor in average.module.state_dict().items()}
     header = {"training": training.model_dump(mode="json"), "probe": (features / "probe.txt").read_text()}
     checkpoint.save(out, "cuties", header, weights)
     pd.DataFrame(history).to_parquet(out / "history.parquet")
