@@ -102,6 +102,7 @@ def test_an_interrupted_training_ends_with_the_same_bytes(shards, tmp_path, monk
 
 def test_the_model_is_the_mean_of_the_last_epochs(shards, tmp_path, monkeypatch):
     states, save = [], torch.save
+    monkeypatch.setattr(epochs, "SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(torch, "save", lambda *args: (states.append(copy.deepcopy(args[0]["parts"][0])), save(*args)))
     trained(tmp_path, shards, epochs=4, averaged_epochs=3)
     for name, array in checkpoint.load(tmp_path, "cuties")[1].items():

@@ -13,6 +13,8 @@ from gridmedal.atomic import replacing
 from gridmedal.errors import UserError
 
 Row = dict[str, float]
+SECONDS_BETWEEN_SAVES = 10
+"""On a GPU, an epoch can take less time than saving it."""
 
 
 class Stateful(Protocol):
@@ -26,7 +28,7 @@ def require_finite(loss: float) -> None:
 
 
 class Epochs:
-    """Saves `parts` to `resume` after each epoch, and starts from there if the file exists.
+    """Saves `parts` to `resume` between epochs, and starts from there if the file exists.
 
     The file lies in a folder named by the stage's identity, so other code, settings or data never meet it.
     """
@@ -41,16 +43,22 @@ class Epochs:
             self.history = saved["history"]
             print(f"resuming {resume.stem} after epoch {len(self.history)}", flush=True)
 
+    def _save(self) -> None:
+        with replacing(self._resume) as file:
+            torch.save({"parts": [part.state_dict() for part in self._parts], "history": self.history}, file)
+
     def run(self, costs: Sequence[float], epoch: Callable[[int], Row], quiet: bool = False) -> list[Row]:
         """Call `epoch(index)`, which returns its `loss` and other figures. `costs` are the epochs' relative times."""
         first, start = len(self.history), time.monotonic()
+        next_save = start
         for index in range(first, len(costs)):
             torch.manual_seed(self._seed * 100_003 + index)  # so there is no random state to save
             row, done = epoch(index), index + 1
             require_finite(row["loss"])
             self.history.append({"epoch": done, **row})
-            with replacing(self._resume) as file:
-                torch.save({"parts": [part.state_dict() for part in self._parts], "history": self.history}, file)
+            if done == len(costs) or time.monotonic() >= next_save:
+                self._save()
+                next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
             if not quiet:
                 left = round((time.monotonic() - start) / sum(costs[first:done]) * sum(costs[done:]))
                 figures = "  ".join(f"{name} {value:.4f}" for name, value in row.items())
