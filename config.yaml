@@ -40,14 +40,17 @@ cuties_recipes:
     muon_rate: 0.02
     weight_decay: 0.05
     augmentation: { zoom: [0.8, 1.35], degrees: 12, shift: 12, colour: 0.15 }
+    speck: 0.05
   best:
     <<: *fast
     net: { kind: lean, widths: [24, 48, 96, 128, 160], attention: 1, glyph_gain: 0.15 }
-    epochs: 150
+    epochs: 160
+    averaged_epochs: 14
     sides: [64, 96, 96, 128, 128]
     muon_rate: 0.015
     weight_decay: 0.04
     augmentation: { zoom: [0.75, 1.45], degrees: 18, shift: 14, colour: 0.2 }
+    cuda_graphs: true
   reference: &reference
     net: { kind: unet, widths: [32, 64, 128, 256, 256] }
     epochs: 30

@@ -1,4 +1,4 @@
-"""Terminal Cuties: what lanes, CUDA graphs, mixed precision and compilation do to a training step on this machine's device."""
+"""Terminal Cuties: what lanes, CUDA graphs, mixed precision and compilation do to a training step."""
 
 import time
 from collections.abc import Iterator
@@ -50,6 +50,6 @@ def step(config: dict[str, str]) -> Iterator[str]:
         rounds = [[trainer.seconds_a_step(steps) for trainer in (plain, changed)] for _ in range(ROUNDS)]
         before, after = map(min, zip(*rounds, strict=True))
         yield (
-            f"{settings.cuties_recipe} on {device}, {change}: {after / before:.2f}× the plain step's {1000 * before:.1f} ms; "
-            f"the first step took {changed.first:.0f} s"
+            f"{settings.cuties_recipe} on {device}, {change}: {after / before:.2f}× the plain step's "
+            f"{1000 * before:.1f} ms; the first step took {changed.first:.0f} s"
         )

@@ -70,8 +70,9 @@ def test_two_settings_swapping_values(scratch):
     assert scratch.ran(*TARGETS) == ROBOT_TRAINING
 
 
-def test_the_threshold(scratch):
-    scratch.configure(cuties_threshold=0.4)
+@pytest.mark.parametrize("change", [{"cuties_threshold": 0.4}, {"cuties_recipes": {"fast": {"speck": 0.5}}}])
+def test_the_decision(scratch, change):
+    scratch.configure(**change)
     assert scratch.ran(*TARGETS) == {"cuties_score_holdout/fast", *SUBMISSION}
 
 

@@ -74,7 +74,7 @@ def test_published_figures_appear_beside_official_data(reported, tmp_path):
     folders = {name: cache / facts["identity"] for name, facts in made["inputs"].items()}
     scores, models = ([folders[f"{name}[{n}]"] for n in range(2)] for name in ("scores", "models"))
     recipes = ["fast", "reference"]
-    section.run(tmp_path, scores, models, folders["predictions"], reported / "own/pets", recipes, "official", 0.5)
+    section.run(tmp_path, scores, models, folders["predictions"], reported / "own/pets", recipes, "official", 0.5, 0)
     ablation.run(tmp_path, scores, recipes, "official")
     assert "<td>0.903</td>" in (tmp_path / "section.json").read_text()
     assert "0.197 / 0.903" in (tmp_path / "ablation.md").read_text()

@@ -24,6 +24,11 @@ class PracticePets(Settings):
     seed: NonNegativeInt = 0
 
 
+class CutiesRecipe(Training):
+    speck: Annotated[float, Field(ge=0, le=1, exclude=True)] = 0
+    """Left out of dumps, so that changing it does not train again."""
+
+
 class Config(Settings):
     results: Path
     device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")]
@@ -34,7 +39,7 @@ class Config(Settings):
     cuties_threshold: Annotated[float, Field(gt=0, lt=1)]
     cuties_train_on_all: bool
     cuties_practice: PracticePets
-    cuties_recipes: dict[Name, Training]
+    cuties_recipes: dict[Name, CutiesRecipe]
     pets_url: str
 
     robots_data: Text | None

@@ -78,12 +78,13 @@ class CutiesPlan(Plan):
     def _described(self, recipe: str) -> dict[str, str]:
         return {"data": self.data, "recipe": recipe}
 
+    def _decision(self, recipe: str) -> dict[str, float]:
+        return {"threshold": self.config.cuties_threshold, "speck": self.config.cuties_recipes[recipe].speck}
+
     def score_holdout(self, recipe: str = "") -> Job:
         recipe = recipe or self.config.cuties_recipe
         inputs = {"predictions": self.predict_holdout(recipe), "features": self.features("train")}
-        return self.job(
-            "score_holdout", recipe, inputs, {"threshold": self.config.cuties_threshold, **self._described(recipe)}
-        )
+        return self.job("score_holdout", recipe, inputs, {**self._decision(recipe), **self._described(recipe)})
 
     def submission(self) -> Job:
         recipe = self.config.cuties_recipe
@@ -91,7 +92,7 @@ class CutiesPlan(Plan):
             "predict", f"{recipe}_test", {"model": self.final_model(), "features": self.features("test")}
         )
         inputs: dict[str, Job | Source] = {"predictions": predictions, "archive": self.parts["test"]}
-        return self.job("submission", recipe, inputs, {"threshold": self.config.cuties_threshold})
+        return self.job("submission", recipe, inputs, self._decision(recipe))
 
     def score_test(self) -> Job:
         if "test_masks" not in self.parts:
@@ -113,5 +114,5 @@ class CutiesPlan(Plan):
             "predictions": self.predict_holdout(self.config.cuties_recipe),
             "archive": self.parts["train"],
         }
-        settings = {"recipes": self.recipes(), "data": self.data, "threshold": self.config.cuties_threshold}
+        settings = {"recipes": self.recipes(), "data": self.data, **self._decision(self.config.cuties_recipe)}
         return self.job("section", "report", inputs, settings)

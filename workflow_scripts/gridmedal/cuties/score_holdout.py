@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from gridmedal.cuties.decision import pet_cells
 from gridmedal.cuties.dice import full_block_dice, ink_rule_dice
 from gridmedal.cuties.shards import Shards
 from gridmedal.cuties.summary import write_scores
 
 
-def run(out: Path, predictions: Path, features: Path, threshold: float, data: str, recipe: str) -> None:
+def run(out: Path, predictions: Path, features: Path, threshold: float, speck: float, data: str, recipe: str) -> None:
     images = pd.read_parquet(predictions / "images.parquet")
     chances, all_counts, targets = (
         Shards(predictions, "chances"),
@@ -18,7 +19,8 @@ def run(out: Path, predictions: Path, features: Path, threshold: float, data: st
     )
     scores = []
     for number, row in enumerate(images["row"]):
-        pet, true, counts = chances[number] > threshold, targets[row] > 0.5, all_counts[row]
+        pet = pet_cells(chances[number], threshold, speck)
+        true, counts = targets[row] > 0.5, all_counts[row]
         scores.append(
             {
                 "dice": ink_rule_dice(pet, counts),

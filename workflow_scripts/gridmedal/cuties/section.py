@@ -11,6 +11,7 @@ from PIL import Image
 from gridmedal.cache import record
 from gridmedal.cuties import images, pictures, published
 from gridmedal.cuties.archive import Archive
+from gridmedal.cuties.decision import pet_cells
 from gridmedal.cuties.geometry import CELL, CELLS
 from gridmedal.cuties.ink import cell_counts, cell_targets, ink_of, ink_rule
 from gridmedal.cuties.shards import Shards
@@ -54,7 +55,7 @@ def _zoom(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], mask: NDArray[np.bo
     return {title: png(Image.fromarray(view[top : top + side, left : left + side])) for title, view in views.items()}
 
 
-def _examples(scores: pd.DataFrame, predictions: Path, archive: Path, threshold: float) -> dict[str, Any]:
+def _examples(scores: pd.DataFrame, predictions: Path, archive: Path, threshold: float, speck: float) -> dict[str, Any]:
     source, chances = Archive(archive), Shards(predictions, "chances")
     members, order = source.train(), scores["dice"].sort_values(ascending=False, kind="stable").index.tolist()
     middle = max(0, (len(order) - SHOWN) // 2)
@@ -64,7 +65,8 @@ def _examples(scores: pd.DataFrame, predictions: Path, archive: Path, threshold:
         for number in numbers:
             name, image, label = members[scores["row"][number]]
             pixels, mask = images.read_render(source.read(image), image), images.read_mask(source.read(label), label)
-            pet, true = chances[number] > threshold, cell_targets(cell_counts(ink_of(pixels), mask)) > 0.5
+            pet = pet_cells(chances[number], threshold, speck)
+            true = cell_targets(cell_counts(ink_of(pixels), mask)) > 0.5
             pair = np.hstack([pictures.brightest(pixels), np.asarray(pictures.mistakes(pixels, pet, true))])
             shown = {"name": name, "dice": scores["dice"][number], "empty": not mask.any()}
             groups.setdefault(title, []).append(shown | {"picture": png(Image.fromarray(pair))})
@@ -74,7 +76,7 @@ def _examples(scores: pd.DataFrame, predictions: Path, archive: Path, threshold:
 
 def run(
     out: Path, scores: list[Path], models: list[Path], predictions: Path, archive: Path, recipes: list[str], data: str,
-    threshold: float,
+    threshold: float, speck: float,
 ) -> None:  # fmt: skip
     tables = [pd.read_parquet(folder / "holdout_scores.parquet") for folder in scores]
     selected = tables[0]
@@ -98,7 +100,7 @@ def run(
         published=published if data == "official" else None,
         miss=pictures.MISS,
         false_alarm=pictures.FALSE_ALARM,
-        **_examples(selected, predictions, archive, threshold),
+        **_examples(selected, predictions, archive, threshold, speck),
     )
     headline = {"recipe": recipes[0], "score": rows[0]["dice"], "interval": rows[0]["interval"]}
     write_section(

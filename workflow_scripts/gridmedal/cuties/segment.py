@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gridmedal.cuties import converter, images, pictures, terminal
+from gridmedal.cuties.decision import pet_cells
 from gridmedal.cuties.features import glyph_features
 from gridmedal.cuties.geometry import CELL, CELLS, PIXELS
 from gridmedal.cuties.ink import ink_of, ink_rule
@@ -49,7 +50,7 @@ def _is_render(image: Image.Image) -> bool:
     return any(light.min() <= RENDER_CONTRAST * light.max() for light in (cell.mean(axis=0), cell.mean(axis=1)))
 
 
-def segment(path: Path, predictor: Predictor, threshold: float) -> Segmentation:
+def segment(path: Path, predictor: Predictor, threshold: float, speck: float) -> Segmentation:
     content = read_file(path, MAX_MEMBER_BYTES)
     image = images.read_photo(content, str(path))
     converted = not _is_render(image)
@@ -59,4 +60,4 @@ def segment(path: Path, predictor: Predictor, threshold: float) -> Segmentation:
         else images.read_render(content, str(path))
     )
     chances = predictor(glyph_features(pixels, ink_of(pixels))[None])[0]
-    return Segmentation(pixels, chances, chances > threshold, converted)
+    return Segmentation(pixels, chances, pet_cells(chances, threshold, speck), converted)

@@ -7,19 +7,20 @@ from pathlib import Path
 
 from gridmedal.cuties import images, rle
 from gridmedal.cuties.archive import Archive
+from gridmedal.cuties.decision import pet_cells
 from gridmedal.cuties.ink import ink_of, ink_rule
 from gridmedal.cuties.shards import Shards
 from gridmedal.parallel import thread_map
 
 
-def run(out: Path, predictions: Path, archive: Path, threshold: float) -> None:
+def run(out: Path, predictions: Path, archive: Path, threshold: float, speck: float) -> None:
     source, chances = Archive(archive), Shards(predictions, "chances")
     tests = list(source.test().items())
 
     def row(number: int) -> tuple[str, str]:
         name, member = tests[number]
         ink = ink_of(images.read_render(source.read(member), source.place(member)))
-        return name, rle.encode(ink_rule(chances[number] > threshold, ink))
+        return name, rle.encode(ink_rule(pet_cells(chances[number], threshold, speck), ink))
 
     packed = gzip.GzipFile(out / "submission.csv.gz", "wb", compresslevel=3, mtime=0)
     with io.TextIOWrapper(packed, "utf-8", newline="") as text:
