@@ -40,6 +40,7 @@ cuties_recipes:
     muon_rate: 0.02
     weight_decay: 0.05
     augmentation: { zoom: [0.8, 1.35], degrees: 12, shift: 12, colour: 0.15 }
+    prediction_sides: [96, 128, 160, 192]
     speck: 0.05
   best:
     <<: *fast

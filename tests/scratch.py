@@ -17,7 +17,9 @@ TINY = {
     "robots_recipe": "trees",
     "robots_compare": [],
     "robots_practice": {"family": "rule_followers", "train_rows": 300, "test_rows": 60},
-    "cuties_recipes": {"fast": {"epochs": 2, "batch_size": 4, "net": {"widths": [4, 8]}, "sides": [32]}},
+    "cuties_recipes": {
+        "fast": {"epochs": 2, "batch_size": 4, "net": {"widths": [4, 8]}, "sides": [32], "prediction_sides": [96, 128]}
+    },
     "robots_recipes": {
         "trees": {"iterations": 3},
         "reference": {"epochs": 3},

@@ -76,6 +76,11 @@ def test_the_decision(scratch, change):
     assert scratch.ran(*TARGETS) == {"cuties_score_holdout/fast", *SUBMISSION}
 
 
+def test_the_prediction_sides(scratch):
+    scratch.configure(cuties_recipes={"fast": {"prediction_sides": [64]}})
+    assert scratch.ran(*TARGETS) == TRAINING - {"cuties_train/fast"}
+
+
 def test_the_metrics_code(scratch):
     scratch.change("cuties/dice.py")
     scratch.change("robots/metric.py")

@@ -38,14 +38,14 @@ def default_model(task: str) -> Path:
 
 
 def segmenter(model: File | None = None, threshold: float | None = None) -> Callable[[File], "Segmentation"]:
-    """Load a model once, for many images. The threshold defaults to `cuties_threshold`; `speck` is the recipe's."""
+    """Load a model once, for many images. The threshold defaults to `cuties_threshold`."""
     from gridmedal.cuties import predictor, probe
     from gridmedal.cuties import segment as segmenting
 
     loaded = predictor.Predictor(Path(model or default_model("cuties")), probe.feature_probe())
     config = load_config() if threshold is None else load_config(cuties_threshold=threshold)
-    speck = config.cuties_recipes[config.cuties_recipe].speck
-    return lambda image: segmenting.segment(Path(image), loaded, config.cuties_threshold, speck)
+    masking = config.masking_for(loaded.training)
+    return lambda image: segmenting.segment(Path(image), loaded, config.cuties_threshold, masking)
 
 
 def segment(image: File, model: File | None = None, threshold: float | None = None) -> "Segmentation":

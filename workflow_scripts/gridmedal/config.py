@@ -7,7 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
-from gridmedal.cuties.recipe import Training
+from gridmedal.cuties.geometry import CELLS
+from gridmedal.cuties.recipe import Side, Training
 from gridmedal.errors import UserError
 from gridmedal.robots.recipe import Recipe
 from gridmedal.robots.simulator.settings import Simulation
@@ -24,9 +25,15 @@ class PracticePets(Settings):
     seed: NonNegativeInt = 0
 
 
-class CutiesRecipe(Training):
+class Masking(Settings):
+    """How a trained model makes a mask. Left out of dumps, so that a change does not train again."""
+
+    prediction_sides: Annotated[tuple[Side, ...], Field(min_length=1, exclude=True)] = (CELLS,)
     speck: Annotated[float, Field(ge=0, le=1, exclude=True)] = 0
-    """Left out of dumps, so that changing it does not train again."""
+
+
+class CutiesRecipe(Masking, Training):
+    pass
 
 
 class Config(Settings):
@@ -63,6 +70,11 @@ class Config(Settings):
                 if name not in recipes:
                     raise ValueError(f"there is no {task} recipe '{name}'; choose from {', '.join(recipes)}")
         return self
+
+    def masking_for(self, training: Mapping[str, Any]) -> Masking:
+        """That of the recipe with a stored model's `training` settings. Another's sides may not suit the model."""
+        recipes = (self.cuties_recipes[self.cuties_recipe], *self.cuties_recipes.values())
+        return next((r for r in recipes if training.items() <= r.model_dump(mode="json").items()), Masking())
 
 
 def checked_config(values: Mapping[str, Any]) -> Config:

@@ -71,9 +71,13 @@ class CutiesPlan(Plan):
     def final_model(self) -> Job:
         return self.train(self.config.cuties_recipe, self.config.cuties_train_on_all)
 
+    def _predict(self, recipe: str, part: str, **inputs: Job) -> Job:
+        sides = list(self.config.cuties_recipes[recipe].prediction_sides)
+        return self.job("predict", f"{recipe}_{part}", inputs, {"sides": sides})
+
     def predict_holdout(self, recipe: str) -> Job:
-        inputs = {"model": self.train(recipe), "features": self.features("train"), "split": self.split()}
-        return self.job("predict", f"{recipe}_holdout", inputs)
+        features = self.features("train")
+        return self._predict(recipe, "holdout", model=self.train(recipe), features=features, split=self.split())
 
     def _described(self, recipe: str) -> dict[str, str]:
         return {"data": self.data, "recipe": recipe}
@@ -88,9 +92,7 @@ class CutiesPlan(Plan):
 
     def submission(self) -> Job:
         recipe = self.config.cuties_recipe
-        predictions = self.job(
-            "predict", f"{recipe}_test", {"model": self.final_model(), "features": self.features("test")}
-        )
+        predictions = self._predict(recipe, "test", model=self.final_model(), features=self.features("test"))
         inputs: dict[str, Job | Source] = {"predictions": predictions, "archive": self.parts["test"]}
         return self.job("submission", recipe, inputs, self._decision(recipe))
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from gridmedal.config import Masking
 from gridmedal.cuties import converter, images, pictures, terminal
 from gridmedal.cuties.decision import pet_cells
 from gridmedal.cuties.features import glyph_features
@@ -50,7 +51,7 @@ def _is_render(image: Image.Image) -> bool:
     return any(light.min() <= RENDER_CONTRAST * light.max() for light in (cell.mean(axis=0), cell.mean(axis=1)))
 
 
-def segment(path: Path, predictor: Predictor, threshold: float, speck: float) -> Segmentation:
+def segment(path: Path, predictor: Predictor, threshold: float, masking: Masking) -> Segmentation:
     content = read_file(path, MAX_MEMBER_BYTES)
     image = images.read_photo(content, str(path))
     converted = not _is_render(image)
@@ -59,5 +60,5 @@ def segment(path: Path, predictor: Predictor, threshold: float, speck: float) ->
         if converted
         else images.read_render(content, str(path))
     )
-    chances = predictor(glyph_features(pixels, ink_of(pixels))[None])[0]
-    return Segmentation(pixels, chances, pet_cells(chances, threshold, speck), converted)
+    chances = predictor(glyph_features(pixels, ink_of(pixels))[None], masking.prediction_sides)[0]
+    return Segmentation(pixels, chances, pet_cells(chances, threshold, masking.speck), converted)

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+import torch
+
+from gridmedal import checkpoint
+from gridmedal.config import Masking
+from gridmedal.cuties import channels
+from gridmedal.cuties.mirror import mirrored
+from gridmedal.cuties.nets import Segmenter
+from gridmedal.cuties.predictor import Predictor
+from gridmedal.cuties.recipe import Net
+from gridmedal.project import load_config
+
+NET = {"kind": "lean", "widths": [4, 8]}
+
+
+@pytest.fixture
+def predictor(tmp_path):
+    torch.manual_seed(0)
+    weights = {name: (2 * tensor).numpy() for name, tensor in Segmenter(Net(**NET)).state_dict().items()}
+    checkpoint.save(tmp_path, "cuties", {"training": {"net": NET}, "probe": ""}, weights)
+    return Predictor(tmp_path, "")
+
+
+@pytest.mark.parametrize("side", [96, 128, 160, 192])
+def test_any_side_leaves_the_pet_where_it_is(predictor, monkeypatch, side):
+    seen = set()
+
+    def pet_is_ink(_, features):
+        seen.add((features.shape[1:], *features.unique().tolist()))
+        return features[..., channels.INK] - 100
+
+    monkeypatch.setattr(Segmenter, "forward", pet_is_ink)
+    features = np.zeros((1, 128, 128, 13), np.uint8)
+    features[:, 8:40, 64:124] = 200
+    assert ((predictor(features, [side]) > 0.5) == (features[..., channels.INK] > 0)).all()
+    assert seen == {((side, side, 13), 0, 200)}
+
+
+def test_sides_are_averaged_and_commute_with_the_mirror(predictor):
+    features = np.random.default_rng(0).integers(256, size=(2, 128, 128, 13), dtype=np.uint8)
+    small, large, both = (predictor(features, sides) for sides in ([96], [160], [96, 160]))
+    assert abs(small - large).max() > 0.001
+    assert np.allclose(both, (small + large) / 2, atol=1e-6)
+    assert np.allclose(predictor(mirrored(torch.from_numpy(features)).numpy(), [96, 160])[..., ::-1], both, atol=1e-6)
+
+
+def test_a_stored_model_is_masked_as_its_own_recipe_says():
+    config = load_config(cuties_recipe="fast")
+    for recipe in config.cuties_recipes.values():
+        assert config.masking_for(recipe.model_dump(mode="json")) == recipe
+    assert config.masking_for(config.cuties_recipes["best"].model_dump(mode="json") | {"epochs": 1}) == Masking()
