@@ -6,6 +6,7 @@ os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side. Set before torch 
 os.environ["GRIDMEDAL_DEVICE"] = "cpu"
 
 import pytest
+import torch
 from filelock import FileLock
 from hypothesis import settings
 
@@ -17,6 +18,12 @@ from scratch import HOLDOUT, LEADERBOARD, TEST_DICE, Scratch
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def whole_floats():
+    """Fitting the robots' ensemble turns subnormal floats off for the process, and hypothesis needs them."""
+    torch.set_flush_denormal(False)
 
 
 @pytest.fixture(scope="session")
