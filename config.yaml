@@ -51,7 +51,6 @@ cuties_recipes:
     muon_rate: 0.015
     weight_decay: 0.04
     augmentation: { zoom: [0.75, 1.45], degrees: 18, shift: 14, colour: 0.2 }
-    cuda_graphs: true
   reference: &reference
     net: { kind: unet, widths: [32, 64, 128, 256, 256] }
     epochs: 30
