@@ -8,12 +8,12 @@ import torch
 
 from benchmarks import plain_cuties
 from benchmarks.runs import peak, seconds, workflow
-from gridmedal.cuties.archive import Archive
-from gridmedal.cuties.batches import Batches
-from gridmedal.cuties.extract import image_arrays
+from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.loss import segmentation_loss
 from gridmedal.cuties.nets import Segmenter
 from gridmedal.cuties.plan import CutiesPlan
+from gridmedal.cuties.stages.features import image_arrays
+from gridmedal.cuties.training.batches import Batches
 from gridmedal.project import load_config
 
 IMAGES, STEPS, WARM_UP_STEPS = 60, 30, 2

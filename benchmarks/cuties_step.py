@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import torch
 
+from gridmedal.common.device import pick_device
 from gridmedal.cuties import channels
 from gridmedal.cuties.geometry import CELLS
 from gridmedal.cuties.recipe import Training
-from gridmedal.cuties.trainer import Trainer
-from gridmedal.device import pick_device
+from gridmedal.cuties.training.step import Trainer
 from gridmedal.project import load_config
 
 PLAIN = {"lanes": 1, "mixed_precision": False, "compiled": False, "cuda_graphs": False}

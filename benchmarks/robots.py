@@ -7,10 +7,10 @@ from pathlib import Path
 
 from benchmarks import plain_robots
 from benchmarks.runs import peak, seconds, workflow
-from gridmedal.robots import snapshots
-from gridmedal.robots.derive import derived
-from gridmedal.robots.layout import Layout
-from gridmedal.robots.origin import data_kind
+from gridmedal.robots.data import snapshots
+from gridmedal.robots.data.layout import Layout
+from gridmedal.robots.data.origin import data_kind
+from gridmedal.robots.data.probe import derived
 
 
 def tables(data: str) -> Iterator[str]:

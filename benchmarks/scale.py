@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.runs import peak, workflow
-from gridmedal.cuties.archive import Archive
+from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.plan import CutiesPlan
 from gridmedal.project import load_config
 from gridmedal.robots.simulator import simulate

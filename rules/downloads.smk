@@ -10,7 +10,7 @@ rule download_pets:
         **wiring.resources(mem_mb=1000, runtime=120),
     params:
         python=wiring.python,
-        arguments=lambda _: ["gridmedal.cuties.download", wiring.config.pets_url, "data"],
+        arguments=lambda _: ["gridmedal.cuties.data.download", wiring.config.pets_url, "data"],
     shell:
         "{params.python} {params.arguments:q} 2>&1 | tee {log:q}"
 
@@ -20,4 +20,4 @@ use rule download_pets as download_robots with:
         f"{wiring.config.results}/logs/download_robots.log",
     params:
         python=wiring.python,
-        arguments=["gridmedal.robots.download", "data/robots"],
+        arguments=["gridmedal.robots.data.download", "data/robots"],

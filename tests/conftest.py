@@ -10,7 +10,7 @@ import torch
 from filelock import FileLock
 from hypothesis import settings
 
-from gridmedal.cuties import extract, practice, split
+from gridmedal.cuties.stages import features, practice, split
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.settings import Simulation
 from samples import write_folder, write_oxford
@@ -52,7 +52,7 @@ def pets_zip(once):
 @pytest.fixture(scope="session")
 def shards(once, pets_zip):
     def make(folder):
-        extract.run(folder, pets_zip, "train")
+        features.run(folder, pets_zip, "train")
         split.run(folder, folder)
 
     return once("shards", make)

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from gridmedal.cuties.practice import drawn_pet
-from gridmedal.robots import snapshots
-from gridmedal.robots.derive import derived
+from gridmedal.cuties.stages.practice import drawn_pet
+from gridmedal.robots.data import snapshots
+from gridmedal.robots.data.probe import derived
 
 SHARED = Path(__file__).parents[2] / "shared"
 VIEWS = ("geometry", "floor", "window", "route", "words")

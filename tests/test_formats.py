@@ -15,7 +15,7 @@ from gridmedal import api
 from gridmedal.cuties.nets import Segmenter
 from gridmedal.cuties.recipe import Net
 from gridmedal.errors import UserError
-from gridmedal.robots.derive import feature_probe
+from gridmedal.robots.data.probe import feature_probe
 from samples import VIEWS, room
 
 

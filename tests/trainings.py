@@ -1,8 +1,8 @@
 """Small trainings of the shipped Cuties recipes."""
 
-from gridmedal import checkpoint
-from gridmedal.cuties import train
+from gridmedal.common import checkpoint
 from gridmedal.cuties.recipe import Training
+from gridmedal.cuties.stages import train
 from gridmedal.project import load_config
 
 SMALL = {

@@ -6,12 +6,14 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from benchmarks import plain_cuties
-from gridmedal.cuties import channels, converter, extract, images, shards
-from gridmedal.cuties.archive import Archive
-from gridmedal.cuties.dice import full_block_dice, ink_rule_dice, pixel_dice
+from gridmedal.cuties import channels, converter
+from gridmedal.cuties.data import images, shards
+from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.features import glyph_features
 from gridmedal.cuties.ink import cell_counts, cell_targets, ink_of, ink_rule
-from gridmedal.cuties.mirror import mirrored
+from gridmedal.cuties.predictor import mirrored
+from gridmedal.cuties.scoring.dice import full_block_dice, ink_rule_dice, pixel_dice
+from gridmedal.cuties.stages import features as extract
 
 SHARES = st.sampled_from([0, 0.02, 0.4, 1])
 

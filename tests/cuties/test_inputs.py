@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from gridmedal.csv_table import read_table
-from gridmedal.cuties import check, images, survey
-from gridmedal.cuties.archive import Archive
+from gridmedal.common.csv_table import read_table
+from gridmedal.cuties.data import fingerprint, images
+from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.stages import check
 from gridmedal.errors import UserError
 from samples import encoded, write_folder, write_oxford, write_zip
 
@@ -59,8 +60,8 @@ def test_csv_refusals(content, message):
     ],
 )
 def test_a_repacked_zip_is_the_same_data(members, tmp_path, repack):
-    clean = survey.survey_archive(write_folder(tmp_path / "clean", members))
-    assert survey.survey_archive(write_zip(tmp_path / "other.zip", repack(members))) == clean
+    clean = fingerprint.survey_archive(write_folder(tmp_path / "clean", members))
+    assert fingerprint.survey_archive(write_zip(tmp_path / "other.zip", repack(members))) == clean
 
 
 def test_renders_in_other_modes():
@@ -132,7 +133,7 @@ def test_truncated_archives(pets_zip, tmp_path):
     photos = write_oxford(tmp_path) / "images.tar.gz"
     photos.write_bytes(photos.read_bytes()[:-500])
     with pytest.raises(UserError, match=r"images\.tar\.gz is truncated"):
-        survey.survey_pets(tmp_path)
+        fingerprint.survey_pets(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -149,4 +150,4 @@ def test_what_counts_as_official(tmp_path, name, rows, marker, kind):
         "train.csv": "img,label\n" + "a,a\n" * rows,
         "test.csv": "id,img\n" + "".join(f"{n},a\n" for n in range(500)),
     }
-    assert survey.data_kind(Archive(write_zip(tmp_path / name, {"a": b"", **tables, **marker}))) == kind
+    assert fingerprint.data_kind(Archive(write_zip(tmp_path / name, {"a": b"", **tables, **marker}))) == kind

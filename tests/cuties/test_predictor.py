@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 import torch
 
-from gridmedal import checkpoint
-from gridmedal.config import Masking
+from gridmedal.common import checkpoint
 from gridmedal.cuties import channels
-from gridmedal.cuties.mirror import mirrored
+from gridmedal.cuties.masking import Masking
 from gridmedal.cuties.nets import Segmenter
-from gridmedal.cuties.predictor import Predictor
+from gridmedal.cuties.predictor import Predictor, mirrored
 from gridmedal.cuties.recipe import Net
 from gridmedal.project import load_config
 

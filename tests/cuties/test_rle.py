@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from gridmedal.cuties import rle
+from gridmedal.cuties.scoring import rle
 from gridmedal.errors import UserError
 
 

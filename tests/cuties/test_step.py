@@ -7,11 +7,11 @@ import torch
 from torch import nn
 
 from gridmedal.cuties import channels
-from gridmedal.cuties.lanes import Lanes
 from gridmedal.cuties.loss import segmentation_loss
 from gridmedal.cuties.nets import Segmenter
 from gridmedal.cuties.recipe import Net, Training
-from gridmedal.cuties.trainer import Trainer
+from gridmedal.cuties.training.lanes import Lanes
+from gridmedal.cuties.training.step import Trainer
 from gridmedal.project import load_config
 
 

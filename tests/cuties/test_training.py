@@ -5,18 +5,17 @@ import pandas as pd
 import pytest
 import torch
 
-from gridmedal import checkpoint, epochs
-from gridmedal.cuties import split, train
+from gridmedal.common import checkpoint, epochs
 from gridmedal.cuties.augment import augmented
-from gridmedal.cuties.batches import Batches
-from gridmedal.cuties.holdout import holdout_rows
+from gridmedal.cuties.data.holdout import holdout_rows
+from gridmedal.cuties.data.probe import feature_probe
 from gridmedal.cuties.loss import segmentation_loss
-from gridmedal.cuties.mirror import mirrored
-from gridmedal.cuties.muon import orthogonalised
 from gridmedal.cuties.nets import Segmenter
-from gridmedal.cuties.predictor import Predictor
-from gridmedal.cuties.probe import feature_probe
+from gridmedal.cuties.predictor import Predictor, mirrored
 from gridmedal.cuties.recipe import Augmentation
+from gridmedal.cuties.stages import split, train
+from gridmedal.cuties.training.batches import Batches
+from gridmedal.cuties.training.muon import orthogonalised
 from gridmedal.errors import UserError
 from gridmedal.project import load_config
 from trainings import trained

@@ -5,20 +5,21 @@ import pytest
 import torch
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from gridmedal import checkpoint, epochs
 from gridmedal.cache.code import code_hashes
+from gridmedal.common import checkpoint, epochs
 from gridmedal.project import load_config
-from gridmedal.robots import forest, metric, score, train
+from gridmedal.robots import forest
 from gridmedal.robots import table as tables
-from gridmedal.robots.holdout import held_out
 from gridmedal.robots.model import feature_names, kind
 from gridmedal.robots.models import cnn
-from gridmedal.robots.predict import chances_of
-from gridmedal.robots.rooms import room_numbers
+from gridmedal.robots.rooms import held_out, room_numbers
+from gridmedal.robots.scoring import metric
 from gridmedal.robots.shortest import shortest_actions
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.episodes import draw
 from gridmedal.robots.simulator.settings import Simulation
+from gridmedal.robots.stages import score, train
+from gridmedal.robots.stages.predict import chances_of
 from samples import VIEWS, room, table_of
 from scratch import TINY
 
@@ -129,10 +130,10 @@ def test_the_simulator_is_seeded_and_uses_every_phrasing(followers, tmp_path):
 
 
 def test_the_ensemble_shares_no_code_with_the_simulator():
-    learning = ["train", "predict", "models.ensemble", *(f"features.{group}" for group in VIEWS)]
+    learning = ["stages.train", "stages.predict", "models.ensemble", *(f"features.{group}" for group in VIEWS)]
     used = code_hashes(f"gridmedal.robots.{name}" for name in learning)
     common = used.keys() & code_hashes(["gridmedal.robots.simulator.simulate"]).keys()
-    assert common == {"gridmedal", "gridmedal.robots", "gridmedal.settings"}
+    assert common == {"gridmedal", "gridmedal.robots", "gridmedal.common", "gridmedal.common.settings"}
 
 
 def test_the_metric_weighs_robots_equally():

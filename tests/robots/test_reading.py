@@ -4,11 +4,11 @@ import shutil
 import pytest
 
 from gridmedal.errors import UserError
-from gridmedal.robots import snapshots
-from gridmedal.robots.actions import read_actions
-from gridmedal.robots.layout import Layout
+from gridmedal.robots.data import snapshots
+from gridmedal.robots.data.actions import read_actions
+from gridmedal.robots.data.layout import Layout
+from gridmedal.robots.data.origin import data_kind
 from gridmedal.robots.missions import parse_mission
-from gridmedal.robots.origin import data_kind
 from samples import room, shared, table_of
 
 

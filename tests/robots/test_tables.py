@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from benchmarks import plain_robots
 from gridmedal.robots import table as tables
-from gridmedal.robots.drawing import bfs_path
 from gridmedal.robots.missions import PHRASINGS
 from gridmedal.robots.model import feature_names, matrix
+from gridmedal.robots.scoring.drawing import bfs_path
 from gridmedal.robots.shortest import shortest_actions
 from gridmedal.robots.world import Action, Subgoal
 from samples import VIEWS, room, shared, table_of

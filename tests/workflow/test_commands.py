@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from gridmedal import api
-from gridmedal.cuties import rle
-from gridmedal.cuties.practice import drawn_pet
+from gridmedal.cuties.scoring import rle
+from gridmedal.cuties.stages.practice import drawn_pet
 from gridmedal.errors import UserError
 from samples import room, write_zip
 from scratch import HOLDOUT

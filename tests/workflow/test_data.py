@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from snakemake.utils import available_cpu_count
 
-from gridmedal.cuties import locate
+from gridmedal.cuties.data import finding
 from gridmedal.errors import UserError
 from gridmedal.project import load_config
 from gridmedal.results import Results
@@ -65,12 +65,12 @@ def test_missing_data_is_never_replaced_by_practice(scratch, monkeypatch):
 def test_what_is_found_in_data(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data/robots").mkdir(parents=True)
-    assert locate.supplied() is None
+    assert finding.supplied() is None
     (tmp_path / "data/cv.zip.crdownload").touch()
     with pytest.raises(UserError, match="crdownload"):
-        locate.supplied()
+        finding.supplied()
     write_oxford(tmp_path / "data/pets", 1, 1)
-    assert str(locate.supplied()) == "data/pets"
+    assert str(finding.supplied()) == "data/pets"
 
 
 def test_bad_test_data_stops_training_with_a_message_on_the_console(empty, members, followers):

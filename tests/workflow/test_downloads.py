@@ -8,9 +8,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from gridmedal.cuties.download import download
+from gridmedal.cuties.data.download import download
 from gridmedal.errors import UserError
-from gridmedal.robots.download import REPOSITORY, REVISION
+from gridmedal.robots.data.download import REPOSITORY, REVISION
 
 
 class Handler(BaseHTTPRequestHandler):

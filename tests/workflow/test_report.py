@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from gridmedal.cuties import ablation, section
+from gridmedal.cuties.stages import ablation, section
 from scratch import Scratch
 
 ODD_NAME = "<img src=x onerror=alert(1)>"

@@ -7,12 +7,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
-from gridmedal.cuties.geometry import CELLS
-from gridmedal.cuties.recipe import Side, Training
+from gridmedal.common.settings import Settings
+from gridmedal.cuties.masking import CutiesRecipe, Masking
 from gridmedal.errors import UserError
 from gridmedal.robots.recipe import Recipe
 from gridmedal.robots.simulator.settings import Simulation
-from gridmedal.settings import Settings
 
 Text = Annotated[str, Field(coerce_numbers_to_str=True)]
 Name = Annotated[Text, Field(pattern=r"^[A-Za-z0-9_-]{1,60}$")]
@@ -23,17 +22,6 @@ class PracticePets(Settings):
     train_images: Annotated[int, Field(ge=2)]
     test_images: PositiveInt
     seed: NonNegativeInt = 0
-
-
-class Masking(Settings):
-    """How a trained model makes a mask. Left out of dumps, so that a change does not train again."""
-
-    prediction_sides: Annotated[tuple[Side, ...], Field(min_length=1, exclude=True)] = (CELLS,)
-    speck: Annotated[float, Field(ge=0, le=1, exclude=True)] = 0
-
-
-class CutiesRecipe(Masking, Training):
-    pass
 
 
 class Config(Settings):

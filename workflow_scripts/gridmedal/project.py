@@ -1,15 +1,18 @@
 """Where the workflow's files are: in the current folder, in a checkout, or inside the installed package."""
 
+import os
 import shutil
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from gridmedal.cache.code import PACKAGE
+from gridmedal.common.user_files import as_text
 from gridmedal.config import Config, checked_config
 from gridmedal.errors import UserError
-from gridmedal.user_files import as_text
 
 PARTS = ("Snakefile", "config.yaml", "rules", "envs", "profiles")
 OWN_PACKAGE = Path("workflow_scripts/gridmedal")
@@ -17,7 +20,15 @@ OWN_PACKAGE = Path("workflow_scripts/gridmedal")
 
 def shipped() -> Path:
     """The workflow that belongs to this copy of the package."""
-    return PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
+    return PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parents[1]
+
+
+def snakemake_command(arguments: Sequence[str], workflow: Path | None = None) -> list[str]:
+    """`profiles/slurm` means the workflow's own profile where the current folder has none."""
+    workflow = workflow or shipped()
+    profiles = {f"profiles/{path.name}": str(path) for path in (workflow / "profiles").iterdir()}
+    arguments = [argument if os.path.exists(argument) else profiles.get(argument, argument) for argument in arguments]
+    return [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(workflow / "Snakefile"), *arguments]
 
 
 def merged(base: Any, changes: Any) -> Any:
@@ -45,6 +56,6 @@ def init(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for original, copy in copies.items():
         if original.is_dir():
-            shutil.copytree(original, copy, ignore=shutil.ignore_patterns("__pycache__", "workflow"))
+            shutil.copytree(original, copy, ignore=shutil.ignore_patterns("__pycache__", "shipped"))
         else:
             shutil.copyfile(original, copy)

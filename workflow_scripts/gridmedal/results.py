@@ -8,7 +8,7 @@ from pathlib import Path
 from gridmedal.cache.job import Job
 from gridmedal.config import Config
 from gridmedal.cuties.plan import CutiesPlan
-from gridmedal.robots.layout import TEST_SPLITS, score_name
+from gridmedal.robots.data.layout import TEST_SPLITS, score_name
 from gridmedal.robots.plan import RobotsPlan
 
 TASKS = ("cuties", "robots")

@@ -22,7 +22,7 @@ from gridmedal.cache.job import Job
 from gridmedal.config import checked_config
 from gridmedal.errors import UserError, exit_on_user_error
 from gridmedal.results import TASKS, Result, Results, ancestors
-from gridmedal.robots.layout import score_name
+from gridmedal.robots.data.layout import score_name
 
 
 class Wiring:

@@ -8,7 +8,7 @@ from typing import Any
 
 from gridmedal.cache import raw, record
 from gridmedal.cache.code import code_hashes, digest
-from gridmedal.user_files import check_file
+from gridmedal.common.user_files import check_file
 
 
 @dataclass(eq=False)

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gridmedal import atomic
 from gridmedal.cache import raw, record
+from gridmedal.common import atomic
 
 
 def published_record(path: Path) -> dict[str, Any]:

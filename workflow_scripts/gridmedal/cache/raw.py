@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gridmedal import atomic
 from gridmedal.cache.code import digest
+from gridmedal.common import atomic
 
 MEMOS = Path(".snakemake/gridmedal")
 SETTLED_NS = 2 * 10**9

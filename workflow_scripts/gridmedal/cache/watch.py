@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from gridmedal import atomic
+from gridmedal.common import atomic
 
 PAUSE, SAVE_EVERY = 0.05, 5
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from gridmedal.cuties import converter
 from gridmedal.cuties.geometry import CELL, CELLS
 
 MISS, FALSE_ALARM = (255, 140, 0), (0, 170, 255)
@@ -30,3 +31,17 @@ def overlay(pixels: NDArray[np.uint8], pet: NDArray[np.bool_]) -> Image.Image:
     chosen = pet.repeat(CELL, axis=0).repeat(CELL, axis=1)[..., None]
     tinted = np.maximum(pixels[..., :3], np.array((0, 60, 40), np.uint8))
     return Image.fromarray(np.where(chosen, tinted, pixels[..., :3] // 3))
+
+
+def coloured_text(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], columns: int) -> str:
+    """The pet in a terminal's true colour."""
+    size = (min(columns, CELLS), max(1, min(columns, CELLS) // 2))  # A terminal's cell is twice as tall as wide.
+    colours = np.asarray(Image.fromarray(brightest(pixels)).resize(size, Image.Resampling.BOX))
+    shown = np.asarray(Image.fromarray(pet).resize(size, Image.Resampling.NEAREST))
+    glyphs = converter.choose_glyphs(colours)
+    lines = []
+    for row in np.flatnonzero(shown.any(axis=1)):
+        cells = zip(colours[row], glyphs[row], shown[row], strict=True)
+        line = "".join("\x1b[38;2;{};{};{}m{}".format(*c, converter.GLYPHS[g]) if on else " " for c, g, on in cells)
+        lines.append(f"{line.rstrip()}\x1b[0m")
+    return "\n".join(lines)

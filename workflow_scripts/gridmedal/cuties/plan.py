@@ -7,7 +7,7 @@ from gridmedal.cache.code import code_hashes, digest
 from gridmedal.cache.job import Job, Source
 from gridmedal.cache.plan import Plan
 from gridmedal.config import Config
-from gridmedal.cuties import locate, oxford, survey
+from gridmedal.cuties.data import finding, fingerprint, oxford
 from gridmedal.errors import UserError
 
 PARTS = ("train", "test", "test_masks")
@@ -19,7 +19,7 @@ class CutiesPlan(Plan):
     def __init__(self, config: Config) -> None:
         super().__init__(config.results)
         self.config = config
-        path = config.cuties_data or locate.supplied()
+        path = config.cuties_data or finding.supplied()
         if path is None:
             self.refuse_fallback()
         self.parts = self._practice() if path in (None, "practice") else self._supplied(Path(str(path)).expanduser())
@@ -36,10 +36,10 @@ class CutiesPlan(Plan):
     def _supplied(self, path: Path) -> dict[str, Source]:
         if not path.exists():
             raise UserError(f"cuties_data is {path}, which does not exist. Correct it, or set it to `practice`.")
-        photos = locate.is_oxford(path)
+        photos = finding.is_oxford(path)
         watched = [path / oxford.PHOTOS, path / oxford.ANNOTATIONS] if photos else [path]
-        signature, read = raw.signature(watched), survey.survey_pets if photos else survey.survey_archive
-        facts = raw.remembered(watched, code_hashes([survey.__name__]), lambda: read(path))
+        signature, read = raw.signature(watched), fingerprint.survey_pets if photos else fingerprint.survey_archive
+        facts = raw.remembered(watched, code_hashes([fingerprint.__name__]), lambda: read(path))
         self.data = facts["data"]
         if not photos:
             return {part: Source(path, facts[part], None, watched, signature) for part in PARTS if facts[part]}
@@ -56,9 +56,7 @@ class CutiesPlan(Plan):
         )
 
     def features(self, part: str) -> Job:
-        return self.job(
-            "features", part, {"archive": self.parts[part]}, {"part": part}, "extract", waits_for=[self.check()]
-        )
+        return self.job("features", part, {"archive": self.parts[part]}, {"part": part}, waits_for=[self.check()])
 
     def split(self) -> Job:
         return self.job("split", "train", {"features": self.features("train")})

@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from gridmedal.config import Masking
-from gridmedal.cuties import converter, images, pictures, terminal
+from gridmedal.common.user_files import read_file
+from gridmedal.cuties import converter, pictures
+from gridmedal.cuties.data import images
+from gridmedal.cuties.data.zip_or_folder import MAX_MEMBER_BYTES
 from gridmedal.cuties.decision import pet_cells
 from gridmedal.cuties.features import glyph_features
 from gridmedal.cuties.geometry import CELL, CELLS, PIXELS
 from gridmedal.cuties.ink import ink_of, ink_rule
-from gridmedal.cuties.members import MAX_MEMBER_BYTES
+from gridmedal.cuties.masking import Masking
 from gridmedal.cuties.predictor import Predictor
-from gridmedal.user_files import read_file
 
 RENDER_CONTRAST = 0.5
 """In a render, the darkest row or column of a cell has less than this share of the light of the brightest."""
@@ -40,7 +41,7 @@ class Segmentation:
 
     def text(self, columns: int = 80) -> str:
         """The pet in terminal colours."""
-        return terminal.coloured_text(self.pixels, self.cells, columns)
+        return pictures.coloured_text(self.pixels, self.cells, columns)
 
 
 def _is_render(image: Image.Image) -> bool:

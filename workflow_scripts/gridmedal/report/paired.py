@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridmedal.intervals import mean_interval
+from gridmedal.common.intervals import mean_interval
 
 
 def paired_difference(

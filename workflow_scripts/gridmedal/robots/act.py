@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from gridmedal import checkpoint
+from gridmedal.common import checkpoint
 from gridmedal.errors import UserError
-from gridmedal.robots import drawing
-from gridmedal.robots.derive import derived, feature_probe
-from gridmedal.robots.predict import chances_of
+from gridmedal.robots.data.probe import derived, feature_probe
+from gridmedal.robots.scoring import drawing
+from gridmedal.robots.stages.predict import chances_of
 from gridmedal.robots.table import Array, Table
 
 

@@ -1,4 +1,4 @@
-"""Stage: mission text → family, phrasing and the objects X and Y."""
+"""From a mission's text to its family, phrasing and the objects X and Y."""
 
 import re
 from pathlib import Path
@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gridmedal.errors import UserError
-from gridmedal.robots import table as tables
-from gridmedal.robots.snapshots import refuse
+from gridmedal.robots.data.snapshots import refuse
 from gridmedal.robots.table import Table
 from gridmedal.robots.world import COLOURS, OBJECTS, Family, Thing
 
@@ -61,8 +60,3 @@ def compute(table: Table, name: str | Path) -> Table:
         copies = ((table["things"] == thing[:, None]) & (table["colours"] == colour[:, None])).sum(axis=1)
         refuse(copies > 1, name, "image", f"{what} is there more than once")
     return missions
-
-
-def run(out: Path, snapshots: Path, observations: Path) -> None:
-    """`observations` is only named in messages."""
-    tables.save(out, compute(tables.load([snapshots]), observations))

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from gridmedal.cache.code import digest
 from gridmedal.cache.job import Job, Source
-from gridmedal.cache.plan import MARKER, Plan
+from gridmedal.cache.plan import Plan
+from gridmedal.common.marker import MARKER
 from gridmedal.config import Config
 from gridmedal.errors import UserError
-from gridmedal.robots.json_list import MAX_BYTES
-from gridmedal.robots.layout import DEFAULT, FOLDERS, SNAPSHOTS, TEST_SPLITS, Layout, score_name
-from gridmedal.robots.origin import data_kind
+from gridmedal.robots.data.json_list import MAX_BYTES
+from gridmedal.robots.data.layout import DEFAULT, FOLDERS, SNAPSHOTS, TEST_SPLITS, Layout, score_name
+from gridmedal.robots.data.origin import data_kind
 
 Inputs = dict[str, Job | Source | Sequence[Job]]
 
@@ -43,8 +44,8 @@ class RobotsPlan(Plan):
 
     def _practice(self) -> None:
         self.data, simulation = "practice", self.config.robots_practice
-        settings = {"simulation": simulation.model_dump(), "kind": self.data}
-        self.maker = maker = self.job("practice", simulation.family, {}, settings, "simulator.simulate")
+        settings = {"simulation": simulation.model_dump()}
+        self.maker = maker = self.job("practice", simulation.family, {}, settings)
         for split, folder, other_size in (
             ("train", "public", "test_rows"),
             *((s, "private", "train_rows") for s in "ab"),
@@ -92,9 +93,7 @@ class RobotsPlan(Plan):
     def tables(self, split: str, groups: Sequence[str]) -> list[Job]:
         base = self.base(split)
         features = [
-            self.job(
-                "features", f"{split}_{group}", {"base": base}, {"group": group}, "tabulate", [f"features.{group}"]
-            )
+            self.job("features", f"{split}_{group}", {"base": base}, {"group": group}, plugins=[f"features.{group}"])
             for group in groups
         ]
         return [*base, *features]

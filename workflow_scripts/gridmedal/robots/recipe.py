@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from gridmedal.settings import Settings
+from gridmedal.common.settings import Settings
 
 Widths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 

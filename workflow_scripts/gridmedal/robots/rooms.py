@@ -1,4 +1,4 @@
-"""Which snapshots come from the same room."""
+"""Which snapshots come from the same room, and holdouts of whole rooms."""
 
 import numpy as np
 
@@ -19,3 +19,15 @@ def room_numbers(table: Table) -> Array:
     fixed = np.where(movable, Thing.EMPTY * 8, table["things"] * 8 + table["colours"]).astype(np.uint8)
     mission = [table[name] for name in ("robot", "phrasing", "x_thing", "x_colour", "y_thing", "y_colour")]
     return group_numbers(np.column_stack([fixed, *mission]))
+
+
+def held_out(robots: Array, groups: Array, share: float, seed: int) -> Array:
+    """True for about `share` of each robot's rows. A robot always keeps a group to learn from."""
+    random = np.random.RandomState(seed)
+    held = np.zeros(len(robots), bool)
+    for robot in np.unique(robots):
+        names, sizes = np.unique(groups[robots == robot], return_counts=True)
+        order = random.permutation(len(names))
+        count = np.searchsorted(np.cumsum(sizes[order]), share * sizes.sum()) + 1
+        held |= np.isin(groups, names[order[: min(count, len(names) - 1)]])
+    return held

@@ -1,11 +1,8 @@
-"""Stage: what each robot is after now, and how far away that is."""
-
-from pathlib import Path
+"""What each robot is after now, and how far away that is."""
 
 import numpy as np
 
 from gridmedal.robots import bfs, grid
-from gridmedal.robots import table as tables
 from gridmedal.robots.table import Table
 from gridmedal.robots.world import STEPS, Family, Subgoal, Thing
 
@@ -37,7 +34,3 @@ def compute(table: Table) -> Table:
         "distance": distances[:, 0].copy(),
         "distance_after": distances[:, 1:].copy(),
     }
-
-
-def run(out: Path, parsed: list[Path]) -> None:
-    tables.save(out, compute(tables.load(parsed)))

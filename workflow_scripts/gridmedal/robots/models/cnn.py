@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gridmedal.device import pick_device
-from gridmedal.epochs import Epochs, Row
+from gridmedal.common.device import pick_device
+from gridmedal.common.epochs import Epochs, Row
 from gridmedal.robots.model import Model, feature_names, matrix
 from gridmedal.robots.recipe import Cnn
 from gridmedal.robots.table import Array, Table

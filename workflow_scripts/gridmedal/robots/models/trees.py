@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gridmedal.parallel import progress
+from gridmedal.common.progress import progress
 from gridmedal.robots import forest
 from gridmedal.robots.model import Model, feature_names, matrix, rows_of
 from gridmedal.robots.recipe import Trees

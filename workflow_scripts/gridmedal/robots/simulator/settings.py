@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
-from gridmedal.settings import Settings
+from gridmedal.common.settings import Settings
 
 Rows = Annotated[int, Field(ge=6, le=2_000_000)]
 

@@ -1,4 +1,4 @@
-"""Stage: write a simulated data set in the published layout."""
+"""Write a simulated data set in the published layout."""
 
 import json
 from collections.abc import Callable, Iterator

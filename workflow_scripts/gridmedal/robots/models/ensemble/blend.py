@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
-from gridmedal.device import pick_device
+from gridmedal.common.device import pick_device
 from gridmedal.robots import forest
 from gridmedal.robots.model import Model, matrix
 from gridmedal.robots.models.ensemble.stack import Stack

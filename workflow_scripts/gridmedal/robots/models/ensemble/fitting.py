@@ -5,16 +5,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from gridmedal.parallel import progress
+from gridmedal.common.progress import progress
 from gridmedal.robots import forest
-from gridmedal.robots.holdout import held_out
 from gridmedal.robots.model import Model, feature_names, matrix, rows_of
 from gridmedal.robots.models.ensemble.learner import FLOOR, Learner
 from gridmedal.robots.models.ensemble.search import choose_views, importances
 from gridmedal.robots.models.ensemble.stack import Stack
 from gridmedal.robots.models.ensemble.views import NARROW, width
 from gridmedal.robots.recipe import Ensemble, Member
-from gridmedal.robots.rooms import room_numbers
+from gridmedal.robots.rooms import held_out, room_numbers
 from gridmedal.robots.table import Array, Table
 from gridmedal.robots.world import ROBOTS
 

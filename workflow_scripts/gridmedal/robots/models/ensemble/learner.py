@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gridmedal.device import pick_device
-from gridmedal.epochs import Epochs, Row
+from gridmedal.common.device import pick_device
+from gridmedal.common.epochs import Epochs, Row
 from gridmedal.robots.model import feature_names
 from gridmedal.robots.models.ensemble.stack import Stack
 from gridmedal.robots.models.ensemble.views import Choice, Views, standards

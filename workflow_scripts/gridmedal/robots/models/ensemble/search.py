@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gridmedal.parallel import progress
+from gridmedal.common.progress import progress
 from gridmedal.robots.model import feature_names
 from gridmedal.robots.models.ensemble.learner import Learner
 from gridmedal.robots.models.ensemble.stack import Stack

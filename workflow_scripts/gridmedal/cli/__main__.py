@@ -1,0 +1,5 @@
+"""`python -m gridmedal.cli`."""
+
+from gridmedal.cli import main
+
+main()

@@ -1,0 +1,62 @@
+"""The contest's lists, resolved to members of its zip or folder."""
+
+import posixpath
+import re
+
+from gridmedal.common.csv_table import Row, by_id, read_table
+from gridmedal.cuties.data.zip_or_folder import Members, normal_name
+from gridmedal.errors import UserError
+
+
+class Archive(Members):
+    def _rows(self, file_name: str, columns: tuple[str, str]) -> tuple[str, list[Row]]:
+        name = self.find(file_name)
+        if name is None:
+            raise UserError(f"{self.path} has no {file_name}. Give the contest's whole zip, or its unpacked folder.")
+        rows = read_table(self.read(name), self.place(name), columns)
+        if not rows:
+            raise UserError(f"{self.place(name)} lists no images. Restore the original file.")
+        return name, rows
+
+    def _resolve(self, table: str, rows: list[Row], column: int) -> list[str]:
+        """Members for a column of paths. They may lie under another prefix than the table."""
+        paths = []
+        for row in rows:
+            path = posixpath.normpath(normal_name(row.values[column]))
+            if re.match(r"/|\.\.(/|$)|[A-Za-z]:/", path):
+                raise UserError(f"{row.place}: '{row.values[column]}' leaves the data folder. Use a path inside it.")
+            paths.append(path)
+        beside = table[: table.rfind("/") + 1]
+        prefixes = {name.removesuffix(paths[0]) for name in self.names if f"/{name}".endswith(f"/{paths[0]}")}
+        found = {prefix: sum(prefix + path in self.names for path in paths) for prefix in sorted(prefixes)}
+        best = [prefix for prefix, count in found.items() if count == max(found.values())] or [beside]
+        if beside not in best and len(best) > 1:
+            raise UserError(
+                f"{rows[0].place}: '{paths[0]}' could lie in {best[0]} or in {best[1]}. Put its folder in the path."
+            )
+        prefix = beside if beside in best else best[0]
+        for row, path in zip(rows, paths, strict=True):
+            if prefix + path not in self.names:
+                raise UserError(f"{row.place}: '{path}' is missing from {self.path}. Restore it, or correct the row.")
+        return [prefix + path for path in paths]
+
+    def train(self) -> list[tuple[str, str, str]]:
+        """For each row of `train.csv`: `img` as written, the image's member and the mask's."""
+        table, rows = self._rows("train.csv", ("img", "label"))
+        listed = [normal_name(row.values[0]) for row in rows]
+        return list(zip(listed, self._resolve(table, rows, 0), self._resolve(table, rows, 1), strict=True))
+
+    def _by_id(self, file_name: str, column: str) -> dict[str, str]:
+        table, rows = self._rows(file_name, ("id", column))
+        return dict(zip(by_id(rows), self._resolve(table, rows, 1), strict=True))
+
+    def test(self) -> dict[str, str]:
+        """The image's member for each id of `test.csv`, in order."""
+        return self._by_id("test.csv", "img")
+
+    def test_masks(self) -> dict[str, str]:
+        """The mask's member for each test id. Generated data has them; the contest's does not."""
+        masks, ids = self._by_id("test_labels.csv", "label"), self.test()
+        if odd := sorted(masks.keys() ^ ids.keys()):
+            raise UserError(f"{self.path}: '{odd[0]}' is in only one of test.csv and test_labels.csv. List it in both.")
+        return {name: masks[name] for name in ids}

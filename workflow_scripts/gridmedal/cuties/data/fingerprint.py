@@ -1,0 +1,49 @@
+"""Fingerprint each part of a data set by content, so that new test images leave training's identity alone."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from gridmedal.cache.code import digest
+from gridmedal.common.marker import MARKER, marked_kind
+from gridmedal.cuties.data import oxford
+from gridmedal.cuties.data.archive import Archive
+
+COMPETITION = "neoai-2026-day-1-cv"
+OFFICIAL_COUNTS = (3680, 500)
+
+
+def data_kind(archive: Archive) -> str:
+    if marker := archive.find(MARKER):
+        return marked_kind(archive.read(marker), archive.place(marker))
+    named = COMPETITION in f"{archive.path.resolve().name}/{archive.path.name}/{archive.find('train.csv')}"
+    return "official" if named and (len(archive.train()), len(archive.test())) == OFFICIAL_COUNTS else "user-supplied"
+
+
+def survey_archive(path: Path) -> dict[str, Any]:
+    archive = Archive(path)
+    train, test = archive.train(), archive.test()
+    masks = archive.test_masks() if archive.find("test_labels.csv") else {}
+    hashed = cache(lambda member: hashlib.sha256(archive.read(member)).hexdigest())
+    return {
+        "data": data_kind(archive),
+        "train": digest([(listed, hashed(image), hashed(mask)) for listed, image, mask in train]),
+        "test": digest([(name, hashed(image)) for name, image in test.items()]),
+        "test_masks": digest([(name, hashed(mask)) for name, mask in masks.items()]) if masks else None,
+    }
+
+
+def survey_pets(folder: Path) -> dict[str, Any]:
+    annotations = oxford.Annotations(folder)
+    photos = {name: hashlib.sha256(content).hexdigest() for name, content in annotations.photos()}
+    train, test = (
+        [(name, photos[name], hashlib.sha256(annotations.trimap(name)).hexdigest()) for name in annotations.names[part]]
+        for part in ("train", "test")
+    )
+    return {
+        "data": "replica",
+        "train": digest(train),
+        "test": digest([row[:2] for row in test]),
+        "test_masks": digest(test),
+    }

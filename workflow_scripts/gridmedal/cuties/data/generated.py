@@ -1,0 +1,56 @@
+"""Write generated pets as a zip in the contest's format."""
+
+import csv
+import io
+import json
+import zipfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from gridmedal.common.parallel import thread_map
+from gridmedal.cuties import converter
+
+Pet = tuple[NDArray[np.uint8], NDArray[np.bool_]]
+"""Cell colours (128, 128, 3) and the pet's cells (128, 128)."""
+
+
+def _png(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=1)
+    return buffer.getvalue()
+
+
+def _table(header: tuple[str, str], rows: list[tuple[str, str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([header, *rows])
+    return text.getvalue()
+
+
+def write(out: Path, kind: str, train: Sequence[str], test: Sequence[str], pet: Callable[[str], Pet]) -> None:
+    """Draw `pet(name)` for each name into `out/cuties.zip`, marked as `kind`, with the test masks included."""
+
+    def draw(name: str) -> tuple[bytes, bytes]:
+        colours, cells = pet(name)
+        page = converter.render(colours)
+        return _png(page), _png(Image.fromarray(converter.pet_mask(colours, page, cells)))
+
+    names = list(dict.fromkeys([*train, *test]))
+    image = {name: f"images/{name}.png" for name in names}
+    mask = {name: f"masks/{name}.png" for name in names}
+    texts = {
+        "gridmedal.json": json.dumps({"data": kind}),
+        "train.csv": _table(("img", "label"), [(image[name], mask[name]) for name in train]),
+        "test.csv": _table(("id", "img"), [(name, image[name]) for name in test]),
+        "test_labels.csv": _table(("id", "label"), [(name, mask[name]) for name in test]),
+    }
+    # A bare ZipInfo has a fixed date, so the same pets give the same bytes.
+    with zipfile.ZipFile(out / "cuties.zip", "w") as archive:
+        for member, text in texts.items():
+            archive.writestr(zipfile.ZipInfo(member), text)
+        for name, (page, label) in zip(names, thread_map(draw, names, f"drawing {kind} data"), strict=True):
+            archive.writestr(zipfile.ZipInfo(image[name]), page)
+            archive.writestr(zipfile.ZipInfo(mask[name]), label)

@@ -1,0 +1,108 @@
+"""Decode renders, masks and photos as people save them."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from gridmedal.common.user_files import refuse_lfs_pointer
+from gridmedal.cuties.geometry import PIXELS
+from gridmedal.cuties.ink import ink_of
+from gridmedal.errors import UserError
+
+MAX_PIXELS = 150_000_000
+LOSSLESS = ("PNG", "BMP", "TIFF", "GIF")
+FORMATS = (*LOSSLESS, "JPEG", "WEBP")
+FAINT, MAX_FAINT_SHARE = 16, 0.35
+"""Nearly black pixels are under 5 % of a replica render, and typically half of one that has been a JPEG."""
+
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS is the limit
+
+
+@contextmanager
+def opened(content: bytes, name: str) -> Iterator[Image.Image]:
+    """Open by content, whatever the extension. Damage met inside the block is reported under `name`."""
+    refuse_lfs_pointer(content, name)
+    too_large = UserError(f"{name} has more than {MAX_PIXELS:,} pixels. Shrink it first.")
+    try:
+        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            yield image
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except UnidentifiedImageError:
+        raise UserError(f"{name} is damaged, or not one of {', '.join(FORMATS)}. Copy or save it again.") from None
+    except (OSError, SyntaxError, ValueError) as error:
+        raise UserError(f"{name} is truncated or damaged ({error}). Copy or download it again.") from None
+
+
+def _require_contest_form(image: Image.Image, name: str) -> None:
+    if image.size != (PIXELS, PIXELS):
+        raise UserError(f"{name} is {image.width}×{image.height}, not {PIXELS}×{PIXELS}. Use the original file.")
+    if image.format not in LOSSLESS:
+        raise UserError(f"{name} was saved as {image.format}, so its black is no longer black. Use the original PNG.")
+
+
+def verify(content: bytes, name: str) -> None:
+    """Check a render's or mask's size, format and checksums. A PNG needs no decoding for that."""
+    with opened(content, name) as image:
+        _require_contest_form(image, name)
+        if image.format == "PNG":
+            image.verify()
+        else:
+            image.load()
+
+
+def _on_black(image: Image.Image) -> Image.Image:
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def rgbx(image: Image.Image) -> NDArray[np.uint8]:
+    """(height, width, 4): RGB and a padding byte, so that a pixel can be tested as one word."""
+    return np.frombuffer(_on_black(image).tobytes("raw", "RGBX"), np.uint8).reshape(image.height, image.width, 4)
+
+
+def read_render(content: bytes, name: str) -> NDArray[np.uint8]:
+    with opened(content, name) as image:
+        _require_contest_form(image, name)
+        pixels = rgbx(image)
+    light = pixels[::23, ::23, :3].max(axis=2)
+    if ((light > 0) & (light <= FAINT)).mean() > MAX_FAINT_SHARE:
+        raise UserError(f"{name}: its black is no longer black, as after saving as JPEG. Use the original PNG.")
+    return pixels
+
+
+def _palette_mask(image: Image.Image) -> NDArray[np.bool_]:
+    """Go by colour. Where colour tells nothing apart, the indices are classes, as label tools store them."""
+    indices = np.asarray(image)
+    coloured = np.append(np.reshape(image.getpalette() or [], (-1, 3)).any(axis=1), np.ones(256, bool))[indices]
+    if indices.min() == indices.max():
+        return coloured & (indices != 0)
+    return coloured if coloured.min() != coloured.max() else indices != 0
+
+
+def read_mask(content: bytes, name: str) -> NDArray[np.bool_]:
+    """(1280, 1280), true where the value is not zero."""
+    with opened(content, name) as image:
+        _require_contest_form(image, name)
+        if image.mode == "P" and not image.has_transparency_data:
+            return _palette_mask(image)
+        if image.mode == "1":
+            return np.asarray(image).view(np.uint8) != 0  # Pillow stores true as 255, which sums wrongly.
+        return np.asarray(image) != 0 if image.mode in ("L", "I", "I;16") else ink_of(rgbx(image))
+
+
+def read_photo(content: bytes, name: str) -> Image.Image:
+    """An RGB photo, turned upright by its EXIF tag."""
+    with opened(content, name) as image:
+        upright = ImageOps.exif_transpose(image)
+        if upright.mode.startswith("I;16"):
+            upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+        return _on_black(upright)

@@ -1,0 +1,21 @@
+"""The keys of a recipe that say how trained nets make a mask. No training imports them."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gridmedal.common.settings import Settings
+from gridmedal.cuties.geometry import CELLS
+from gridmedal.cuties.recipe import Side, Training
+
+
+class Masking(Settings):
+    """How a trained model makes a mask. Left out of dumps, so that a change does not train again."""
+
+    prediction_sides: Annotated[tuple[Side, ...], Field(min_length=1, exclude=True)] = (CELLS,)
+    members: Annotated[int, Field(ge=1, le=64, exclude=True)] = 1
+    speck: Annotated[float, Field(ge=0, le=1, exclude=True)] = 0
+
+
+class CutiesRecipe(Masking, Training):
+    pass

@@ -1,0 +1,1 @@
+"""Read the task's files."""

@@ -1,0 +1,82 @@
+"""Read and validate snapshots."""
+
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from gridmedal.errors import UserError
+from gridmedal.robots.data.json_list import read_items
+from gridmedal.robots.table import Array, Table
+from gridmedal.robots.world import COLOURS, MOVES, PORTABLE, ROBOTS, SIZE, Thing
+
+MAX_MISSION = 1000
+Code = Annotated[int, Meta(ge=0, le=255)]
+Cell = tuple[Code, Code]
+Side = Meta(min_length=SIZE, max_length=SIZE)
+
+
+class Snapshot(msgspec.Struct):
+    robot_id: Annotated[int, Meta(ge=0, lt=ROBOTS)]
+    image: Annotated[list[Annotated[list[Cell], Side]], Side]
+    direction: Annotated[int, Meta(ge=0, lt=len(MOVES))]
+    mission: Annotated[str, Meta(max_length=MAX_MISSION)]
+    carrying: Cell | None
+
+
+def refuse(faulty: Array, name: str | Path, field: str, problem: str) -> None:
+    """Report the first true entry of (rows,) or (rows, cells)."""
+    if faulty.any():
+        row, *cell = np.argwhere(faulty)[0]
+        where = "[{}][{}]".format(*divmod(cell[0], SIZE)) if cell else ""
+        raise UserError(f"{name}, row {row} (from 0), field `{field}{where}`: {problem}. Correct that snapshot.")
+
+
+def _check(table: Table, name: str | Path) -> None:
+    things, colours, held = table["things"], table["colours"], table["held_thing"]
+    border = np.pad(np.zeros((SIZE - 2, SIZE - 2), bool), 1, constant_values=True).ravel()
+    refuse(~np.isin(things, list(Thing)), name, "image", "the object is not one of 1, 2, 5, 6, 7, 10 and 11")
+    refuse(colours >= len(COLOURS), name, "image", "the colour is not 0 to 5")
+    refuse(border & (things != Thing.WALL), name, "image", "the border must be wall")
+    refuse((things == Thing.ROBOT).sum(axis=1) != 1, name, "image", "there must be exactly one robot")
+    portable = np.isin(held, PORTABLE) & (table["held_colour"] < len(COLOURS))
+    refuse(table["holds"] & ~portable, name, "carrying", "it must be null, or a key, ball, box or token and its colour")
+
+
+def parse(items: list[msgspec.Raw], name: str | Path) -> Table:
+    """`things` and `colours` are (rows, 64), indexed by row × 8 + column; the other columns are (rows,)."""
+    if not items:
+        raise UserError(f"{name} holds no snapshots. Give a list with at least one.")
+    decoder = msgspec.json.Decoder(Snapshot, strict=False)
+    images, scalars, missions = bytearray(), bytearray(), []
+    for row, item in enumerate(items):
+        try:
+            snapshot = decoder.decode(item)
+        except msgspec.DecodeError as error:
+            raise UserError(f"{name}, row {row} (from 0): {error}. Correct that snapshot.") from None
+        images.extend(chain.from_iterable(chain.from_iterable(snapshot.image)))
+        held = snapshot.carrying
+        scalars.extend((snapshot.robot_id, snapshot.direction, held is not None, *(held or (0, 0))))
+        missions.append(snapshot.mission)
+    things, colours = np.frombuffer(images, np.uint8).reshape(len(items), SIZE * SIZE, 2).transpose(2, 0, 1)
+    robot, direction, holds, held_thing, held_colour = np.frombuffer(scalars, np.uint8).reshape(len(items), -1).T
+    table: Table = {
+        "robot": robot.copy(),
+        "direction": direction.copy(),
+        "holds": holds.astype(bool),
+        "held_thing": held_thing.copy(),
+        "held_colour": held_colour.copy(),
+        "things": things.copy(),
+        "colours": colours * np.isin(things, PORTABLE),  # Empty, wall and robot have no colour.
+        "cell": (things == Thing.ROBOT).argmax(axis=1),
+        "mission": np.array(missions, dtype=object),
+    }
+    _check(table, name)
+    return table
+
+
+def read(path: Path) -> Table:
+    return parse(read_items(path, "snapshots"), path)

@@ -1,0 +1,1 @@
+"""The metric, and what explains a score."""
