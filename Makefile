@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN := $(BIN)/python -m
 
-.PHONY: setup demo test lint bench bench-scale test-kills test-cluster envs constraints
+.PHONY: setup demo test lint bench bench-scale test-kills test-sequences test-cluster picture envs constraints
 
 setup: .venv/installed
 
@@ -14,7 +14,7 @@ setup: .venv/installed
 	touch $@
 
 demo: setup
-	$(RUN) snakemake all results/demo/report.html --configfile profiles/demo.yaml --quiet rules host
+	$(RUN) snakemake all results/demo/report.html --configfile profiles/demo.yaml
 	@echo "Practice data only. Open results/demo/report.html"
 
 test: lint
@@ -24,6 +24,7 @@ lint: setup
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(BIN)/lint-imports --no-logo
 	$(RUN) snakefmt --check Snakefile rules
 	$(RUN) snakemake --lint
 
@@ -36,6 +37,12 @@ bench-scale: setup
 
 test-kills: setup
 	GRIDMEDAL_KILLS=20 $(RUN) pytest tests/workflow/test_faults.py -k random_moments
+
+test-sequences: setup
+	GRIDMEDAL_SEQUENCES=1000 $(RUN) pytest --noconftest tests/cache/test_sequences.py --hypothesis-show-statistics
+
+picture: setup
+	$(BIN)/python docs/draw_rules.py
 
 test-cluster: setup
 	bash tests/cluster/run.sh

@@ -3,6 +3,7 @@
 
 results: results
 device: auto # or cpu, cuda, cuda:1, mps
+report_seeds: 1 # with 3, the report can tell a trained model's gain from the luck of its seed
 
 # The Kaggle zip or its folder, a folder with Oxford-IIIT Pet's two archives, or `practice`. Unset: look in data/.
 cuties_data:
@@ -42,6 +43,12 @@ cuties_recipes:
     augmentation: { zoom: [0.8, 1.35], degrees: 12, shift: 12, colour: 0.15 }
     prediction_sides: [96, 128, 160, 192]
     speck: 0.05
+  quick:
+    <<: *fast
+    net: { kind: lean, widths: [16, 32, 64, 96], attention: 1, glyph_gain: 0.15 }
+    epochs: 34
+    sides: [64, 64, 64, 96]
+    prediction_sides: [96, 128]
   best:
     <<: *fast
     net: { kind: lean, widths: [24, 48, 96, 128, 160], attention: 1, glyph_gain: 0.15 }
@@ -56,6 +63,7 @@ cuties_recipes:
     epochs: 30
     batch_size: 8
     learning_rate: 0.002
+    mixed_precision: false
   reference_quick:
     <<: *reference
     net: { kind: unet, widths: [16, 32, 64, 128, 128] }

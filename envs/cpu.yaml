@@ -6,6 +6,8 @@ dependencies:
   - _python_abi3_support==1.0
   - annotated-types==0.8.0
   - anyio==4.15.1
+  - asttokens==3.0.2
+  - attrs==26.1.0
   - aws-c-auth==0.10.4
   - aws-c-cal==0.9.14
   - aws-c-common==0.14.2
@@ -25,6 +27,9 @@ dependencies:
   - azure-storage-common-cpp==12.14.0
   - azure-storage-files-datalake-cpp==12.16.0
   - backports.zstd==1.8.0
+  - beautifulsoup4==4.15.0
+  - bleach==6.4.0
+  - bleach-with-css==6.4.0
   - brotli==1.2.1
   - brotli-bin==1.2.1
   - brotli-python==1.2.1
@@ -36,9 +41,13 @@ dependencies:
   - charset-normalizer==3.5.2
   - click==8.5.0
   - cloudpickle==3.1.2
+  - comm==0.2.3
   - contourpy==1.4.0
   - cpython==3.12.15
   - cycler==0.12.1
+  - debugpy==1.8.22
+  - defusedxml==0.7.1
+  - executing==2.3.0
   - filelock==4.2.0
   - fmt==12.1.0
   - font-ttf-dejavu-sans-mono==2.37
@@ -67,8 +76,18 @@ dependencies:
   - hyperframe==6.1.0
   - icu==78.3
   - idna==3.20
+  - importlib-metadata==9.0.1
+  - ipykernel==7.4.0
+  - ipython==9.17.1
+  - ipython_pygments_lexers==1.1.1
+  - jedi==0.20.1
   - jinja2==3.1.6
   - joblib==1.6.0
+  - jsonschema==4.26.0
+  - jsonschema-specifications==2025.9.1
+  - jupyter_client==8.10.0
+  - jupyter_core==5.9.1
+  - jupyterlab_pygments==0.3.0
   - keyutils==1.6.3
   - kiwisolver==1.5.1
   - krb5==1.22.2
@@ -121,6 +140,7 @@ dependencies:
   - libpython==3.12.15
   - libraqm==0.11.0
   - libre2-11==2025.11.05
+  - libsodium==1.0.22
   - libsqlite==3.54.1
   - libssh2==1.11.1
   - libstdcxx==16.2.0
@@ -141,6 +161,8 @@ dependencies:
   - lz4-c==1.10.0
   - markupsafe==3.0.4
   - matplotlib-base==3.11.2
+  - matplotlib-inline==0.2.2
+  - mistune==3.3.4
   - mkl==2026.1.0
   - mpc==1.4.0
   - mpfr==4.2.2
@@ -148,7 +170,11 @@ dependencies:
   - msgspec==0.21.1
   - munkres==1.1.4
   - narwhals==2.27.1
+  - nbclient==0.11.0
+  - nbconvert-core==7.17.2
+  - nbformat==5.11.1
   - ncurses==6.6
+  - nest-asyncio2==1.7.3
   - networkx==3.7
   - nlohmann_json==3.12.0
   - numpy==2.5.4
@@ -159,15 +185,22 @@ dependencies:
   - orc==2.3.1
   - packaging==26.3
   - pandas==3.0.6
+  - pandocfilters==1.5.1
+  - parso==0.8.7
   - pcre2==10.47
+  - pexpect==4.9.0
   - pillow==12.3.0
   - pip==26.2.1
   - pixman==0.46.4
   - platformdirs==4.13.0
   - pooch==1.9.0
+  - prettytable==3.18.0
   - prometheus-cpp==1.3.0
+  - prompt-toolkit==3.0.53
   - psutil==7.2.2
   - pthread-stubs==0.4
+  - ptyprocess==0.7.0
+  - pure_eval==0.2.4
   - pyarrow==25.0.0
   - pyarrow-core==25.0.0
   - pybind11==3.0.4
@@ -175,39 +208,53 @@ dependencies:
   - pybind11-global==3.0.4
   - pydantic==2.14.1
   - pydantic-core==2.50.1
+  - pygments==2.21.0
   - pyparsing==3.3.3
   - pysocks==1.7.1
   - python==3.12.15
+  - python-abi3==3.12
   - python-dateutil==2.9.0.post0
+  - python-fastjsonschema==2.22.2
   - python-gil==3.12.15
   - python_abi==3.12
   - pytorch==2.13.0[build=cpu*]
   - pytorch-cpu==2.13.0
   - pyyaml==6.0.3
+  - pyzmq==27.2.0
   - qhull==2020.2
   - re2==2025.11.05
   - readline==8.3
+  - referencing==0.37.0
   - requests==2.34.2
+  - rpds-py==2026.9.1
   - s2n==1.7.5
   - safetensors==0.8.0
   - scikit-learn==1.9.1
   - scipy==1.18.1
   - setuptools==81.0.0
   - six==1.17.0
+  - skops==0.13.0
   - sleef==3.9.0
   - snappy==1.2.2
   - sniffio==1.3.1
+  - soupsieve==3.0.3
+  - stack_data==0.6.3
   - sympy==1.14.0
   - tbb==2023.1.0
   - threadpoolctl==3.7.0
+  - tinycss2==1.4.0
   - tk==8.6.13
+  - tornado==6.5.10
   - tqdm==4.70.1
+  - traitlets==5.16.1
   - typing-extensions==4.16.0
   - typing-inspection==0.4.4
   - typing_extensions==4.16.0
   - tzdata==2026c
   - unicodedata2==18.0.0
   - urllib3==2.8.0
+  - wcwidth==0.9.2
+  - webencodings==0.5.1
   - wheel==0.48.0
   - xorg-libice==1.1.2
   - xorg-libsm==1.2.6
@@ -217,6 +264,8 @@ dependencies:
   - xorg-libxext==1.3.7
   - xorg-libxrender==0.9.12
   - yaml==0.2.5
+  - zeromq==4.3.5
+  - zipp==4.1.1
   - zlib==1.3.2
   - zlib-ng==2.3.3
   - zstd==1.5.7

@@ -6,6 +6,8 @@ dependencies:
   - _python_abi3_support==1.0
   - annotated-types==0.8.0
   - anyio==4.15.1
+  - asttokens==3.0.2
+  - attrs==26.1.0
   - aws-c-auth==0.10.4
   - aws-c-cal==0.9.14
   - aws-c-common==0.14.2
@@ -25,6 +27,9 @@ dependencies:
   - azure-storage-common-cpp==12.14.0
   - azure-storage-files-datalake-cpp==12.16.0
   - backports.zstd==1.8.0
+  - beautifulsoup4==4.15.0
+  - bleach==6.4.0
+  - bleach-with-css==6.4.0
   - brotli==1.2.1
   - brotli-bin==1.2.1
   - brotli-python==1.2.1
@@ -36,6 +41,7 @@ dependencies:
   - charset-normalizer==3.5.2
   - click==8.5.0
   - cloudpickle==3.1.2
+  - comm==0.2.3
   - contourpy==1.4.0
   - cpython==3.13.16
   - cuda-crt-tools==12.9.86
@@ -50,6 +56,9 @@ dependencies:
   - cuda-nvvm-tools==12.9.86
   - cuda-version==12.9
   - cycler==0.12.1
+  - debugpy==1.8.22
+  - defusedxml==0.7.1
+  - executing==2.3.0
   - filelock==4.2.0
   - fmt==12.1.0
   - font-ttf-dejavu-sans-mono==2.37
@@ -78,8 +87,18 @@ dependencies:
   - hyperframe==6.1.0
   - icu==78.3
   - idna==3.20
+  - importlib-metadata==9.0.1
+  - ipykernel==7.4.0
+  - ipython==9.17.1
+  - ipython_pygments_lexers==1.1.1
+  - jedi==0.20.1
   - jinja2==3.1.6
   - joblib==1.6.0
+  - jsonschema==4.26.0
+  - jsonschema-specifications==2025.9.1
+  - jupyter_client==8.10.0
+  - jupyter_core==5.9.1
+  - jupyterlab_pygments==0.3.0
   - keyutils==1.6.3
   - kiwisolver==1.5.1
   - krb5==1.22.2
@@ -144,6 +163,7 @@ dependencies:
   - libpython==3.13.16
   - libraqm==0.11.0
   - libre2-11==2025.11.05
+  - libsodium==1.0.22
   - libsqlite==3.54.1
   - libssh2==1.11.1
   - libstdcxx==16.2.0
@@ -165,6 +185,8 @@ dependencies:
   - lz4-c==1.10.0
   - markupsafe==3.0.4
   - matplotlib-base==3.11.2
+  - matplotlib-inline==0.2.2
+  - mistune==3.3.4
   - mkl==2025.3.1
   - mpc==1.4.0
   - mpfr==4.2.2
@@ -172,8 +194,12 @@ dependencies:
   - msgspec==0.22.0
   - munkres==1.1.4
   - narwhals==2.27.1
+  - nbclient==0.11.0
+  - nbconvert-core==7.17.2
+  - nbformat==5.11.1
   - nccl==2.32.3.1
   - ncurses==6.6
+  - nest-asyncio2==1.7.3
   - networkx==3.7
   - nlohmann_json==3.12.0
   - numpy==2.5.4
@@ -184,15 +210,22 @@ dependencies:
   - orc==2.3.0
   - packaging==26.3
   - pandas==3.0.6
+  - pandocfilters==1.5.1
+  - parso==0.8.7
   - pcre2==10.47
+  - pexpect==4.9.0
   - pillow==12.3.0
   - pip==26.2.1
   - pixman==0.46.4
   - platformdirs==4.13.0
   - pooch==1.9.0
+  - prettytable==3.18.0
   - prometheus-cpp==1.3.0
+  - prompt-toolkit==3.0.53
   - psutil==7.2.2
   - pthread-stubs==0.4
+  - ptyprocess==0.7.0
+  - pure_eval==0.2.4
   - pyarrow==24.0.0
   - pyarrow-core==24.0.0
   - pybind11==3.0.1
@@ -200,39 +233,52 @@ dependencies:
   - pybind11-global==3.0.1
   - pydantic==2.13.4
   - pydantic-core==2.46.4
+  - pygments==2.21.0
   - pyparsing==3.3.3
   - pysocks==1.7.1
   - python==3.13.16
   - python-dateutil==2.9.0.post0
+  - python-fastjsonschema==2.22.2
   - python-gil==3.13.16
   - python_abi==3.13
   - pytorch==2.10.0[build=cuda*]
   - pyyaml==6.0.3
+  - pyzmq==27.2.0
   - qhull==2020.2
   - rdma-core==65.0
   - re2==2025.11.05
   - readline==8.3
+  - referencing==0.37.0
   - requests==2.34.2
+  - rpds-py==2026.6.3
   - s2n==1.7.5
   - safetensors==0.7.0
   - scikit-learn==1.9.1
   - scipy==1.18.1
   - setuptools==84.0.0
   - six==1.17.0
+  - skops==0.13.0
   - sleef==3.9.0
   - snappy==1.2.2
   - sniffio==1.3.1
+  - soupsieve==3.0.3
+  - stack_data==0.6.3
   - sympy==1.14.0
   - tbb==2023.1.0
   - threadpoolctl==3.7.0
+  - tinycss2==1.4.0
   - tk==8.6.13
+  - tornado==6.5.10
   - tqdm==4.70.1
+  - traitlets==5.16.1
   - triton==3.6.0
   - typing-extensions==4.16.0
   - typing-inspection==0.4.4
   - typing_extensions==4.16.0
   - tzdata==2026c
   - urllib3==2.8.0
+  - wcwidth==0.9.1
+  - webencodings==0.5.1
   - xorg-libice==1.1.2
   - xorg-libsm==1.2.6
   - xorg-libx11==1.8.13
@@ -241,6 +287,8 @@ dependencies:
   - xorg-libxext==1.3.7
   - xorg-libxrender==0.9.12
   - yaml==0.2.5
+  - zeromq==4.3.5
+  - zipp==4.1.1
   - zlib==1.3.2
   - zlib-ng==2.3.3
   - zstd==1.5.7

@@ -8,8 +8,8 @@ import tomllib
 from pathlib import Path
 
 ENVS = Path(__file__).parent
-HOST_ONLY = ("snakemake", "pyyaml")
-CONDA_NAMES = {"matplotlib": "matplotlib-base"}
+HOST_ONLY = ("snakemake", "pyyaml", "pillow-heif")
+CONDA_NAMES = {"matplotlib": "matplotlib-base", "nbconvert": "nbconvert-core"}
 TORCH = {"cpu": ["python=3.12", "pytorch-cpu=2.13"], "cuda": ["python=3.13", "pytorch>=2.10[build=cuda*]"]}
 CUDA_DRIVER = "12.9"
 """The oldest driver that the CUDA environment has to run on. The solver is told of it, so it needs no GPU."""

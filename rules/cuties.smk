@@ -1,75 +1,218 @@
-# A rule without `threads` or `resources` has those of `stage`: one core, 4,000 MB and 30 minutes.
+# Terminal Cuties. A rule's `script` is called with its other inputs and its `settings`, by their names.
+
+# The zip is the user's, or one of the first two rules draws it.
+pets = Pets(settings, practice=made_by("cuties_practice"), replica=made_by("cuties_replica"))
+graph.data["cuties"] = pets.kind
+
+
 use rule stage as cuties_practice with:
+    """Draw made-up pets as a zip in the contest's format."""
+    input:
+        script=script("cuties.stages.practice"),
     output:
-        wiring.artifact("cuties_practice"),
-    threads: wiring.all_cores
+        artifact("cuties_practice/pets"),
+    log:
+        log_of("cuties_practice"),
+    threads: all_cores
+    params:
+        settings=settings.cuties_practice.model_dump(),
 
 
 use rule stage as cuties_replica with:
+    """Draw Oxford's photos as a zip in the contest's format."""
+    input:
+        script=script("cuties.stages.replica"),
+        pets=data_from(lambda w: pets.photos()),
     output:
-        wiring.artifact("cuties_replica"),
-    threads: wiring.all_cores
+        artifact("cuties_replica/pets"),
+    log:
+        log_of("cuties_replica"),
+    threads: all_cores
     resources:
-        **wiring.resources(mem_mb=4000, runtime=60),
+        **needs(mem_mb=4000, runtime=60),
 
 
 use rule stage as cuties_check with:
+    """Refuse a damaged zip before anything is trained."""
+    input:
+        script=script("cuties.stages.check"),
+        archive=data_from(lambda w: pets.part("train")),
+        test=data_from(lambda w: pets.part("test")),
+        test_masks=data_from(lambda w: pets.part("test_masks") if pets.has("test_masks") else None),
     output:
-        wiring.artifact("cuties_check"),
-    threads: wiring.all_cores
+        artifact("cuties_check/archive"),
+    log:
+        log_of("cuties_check"),
+    threads: all_cores
 
 
 use rule stage as cuties_features with:
+    """Turn renders into shards of glyph features and targets."""
+    input:
+        script=script("cuties.stages.features"),
+        archive=data_from(lambda w: pets.part(w.part)),
+        checked=after("cuties_check"),
     output:
-        wiring.artifact("cuties_features"),
-    threads: wiring.all_cores
+        artifact("cuties_features/{part}"),
+    log:
+        log_of("cuties_features"),
+    threads: all_cores
     resources:
-        **wiring.resources(mem_mb=4000, runtime=60),
+        **needs(mem_mb=4000, runtime=60),
+    params:
+        settings=lambda w: {"part": w.part},
 
 
 use rule stage as cuties_split with:
+    """Choose the holdout, or one fold."""
+    input:
+        script=script("cuties.stages.split"),
+        features=made_by("cuties_features", part="train"),
     output:
-        wiring.artifact("cuties_split"),
+        artifact("cuties_split/{fold}"),
+    log:
+        log_of("cuties_split"),
+    params:
+        settings=lambda w: {"fold": Variant.fold_of(w.fold)},
 
 
 use rule stage as cuties_train with:
+    """Train one net."""
+    input:
+        script=script("cuties.stages.train", lambda w: recipes.net_module(w.recipe)),
+        features=made_by("cuties_features", part="train"),
+        split=made_by("cuties_split", fold=lambda w: Variant.named(w.recipe).split),
+        checked=after("cuties_check"),
     output:
-        wiring.artifact("cuties_train"),
-    conda:
-        wiring.environment(trains=True)
-    threads: wiring.all_cores
+        artifact("cuties_train/{recipe}"),
+    log:
+        log_of("cuties_train"),
+    threads: all_cores
     resources:
-        **wiring.resources(mem_mb=8000, runtime=480, trains=True),
+        **needs(mem_mb=8000, runtime=480, gpu=True),
+    params:
+        settings=lambda w: {"training": recipes.training(w.recipe), "all_images": Variant.named(w.recipe).all_images},
+
+
+use rule stage as cuties_model with:
+    """Put a recipe's nets, and how they predict, into one file."""
+    input:
+        script=script("cuties.stages.model"),
+        members=made_by("cuties_train", recipe=lambda w: recipes.members(w.recipe, final=True)),
+    output:
+        artifact("cuties_model/{recipe}"),
+    log:
+        log_of("cuties_model"),
+    params:
+        settings=lambda w: {**recipes.sides(w.recipe), **recipes.decision(w.recipe), "data": pets.kind()},
 
 
 use rule stage as cuties_predict with:
+    """Give each cell of the holdout or the test images its chance of being pet."""
+    input:
+        script=script("cuties.stages.predict", lambda w: recipes.net_module(w.recipe)),
+        members=made_by("cuties_train", recipe=lambda w: recipes.members(w.recipe, final=w.part == "test")),
+        features=made_by("cuties_features", part=lambda w: "test" if w.part == "test" else "train"),
+        split=made_by("cuties_split", fold=lambda w: Variant.named(w.recipe).split, when=lambda w: w.part == "holdout"),
     output:
-        wiring.artifact("cuties_predict"),
-    threads: wiring.all_cores
-
-
-use rule stage as cuties_submission with:
-    output:
-        wiring.artifact("cuties_submission"),
-    threads: wiring.all_cores
+        artifact("cuties_predict/{recipe}_{part}"),
+    log:
+        log_of("cuties_predict"),
+    threads: all_cores
+    params:
+        settings=lambda w: recipes.sides(w.recipe),
 
 
 use rule stage as cuties_score_holdout with:
+    """Score the holdout."""
+    input:
+        script=script("cuties.stages.score_holdout"),
+        predictions=made_by("cuties_predict", part="holdout"),
+        features=made_by("cuties_features", part="train"),
     output:
-        wiring.artifact("cuties_score_holdout"),
+        artifact("cuties_score_holdout/{recipe}"),
+    log:
+        log_of("cuties_score_holdout"),
+    params:
+        settings=lambda w: {**recipes.decision(w.recipe), "data": pets.kind(), "recipe": w.recipe},
+
+
+use rule stage as cuties_submission with:
+    """Write the Kaggle file."""
+    input:
+        script=script("cuties.stages.submission"),
+        predictions=made_by("cuties_predict", part="test"),
+        archive=data_from(lambda w: pets.part("test")),
+    output:
+        artifact("cuties_submission/{recipe}"),
+    log:
+        log_of("cuties_submission"),
+    threads: all_cores
+    params:
+        settings=lambda w: recipes.decision(w.recipe),
 
 
 use rule stage as cuties_score_test with:
+    """Score the Kaggle file, where the test masks are there."""
+    input:
+        script=script("cuties.stages.score_test"),
+        submission=made_by("cuties_submission"),
+        archive=data_from(lambda w: pets.part("test_masks")),
     output:
-        wiring.artifact("cuties_score_test"),
-    threads: wiring.all_cores
+        artifact("cuties_score_test/{recipe}"),
+    log:
+        log_of("cuties_score_test"),
+    threads: all_cores
+    params:
+        settings=lambda w: {"data": pets.kind(), "recipe": w.recipe},
+
+
+use rule stage as cuties_shards with:
+    """Gather one part's shards, with an index that marks the holdout."""
+    input:
+        script=script("cuties.stages.shards"),
+        features=made_by("cuties_features"),
+        split=made_by("cuties_split", fold="train", when=lambda w: w.part == "train"),
+    output:
+        artifact("cuties_shards/{part}"),
+    log:
+        log_of("cuties_shards"),
 
 
 use rule stage as cuties_ablation with:
+    """Set the chosen recipes side by side."""
+    input:
+        script=script("cuties.stages.ablation"),
+        scores=made_by("cuties_score_holdout", recipe=settings.shown("cuties")),
     output:
-        wiring.artifact("cuties_ablation"),
+        artifact("cuties_ablation/holdout"),
+    log:
+        log_of("cuties_ablation"),
+    params:
+        settings=lambda w: {"recipes": settings.shown("cuties"), "data": pets.kind()},
 
 
 use rule stage as cuties_section with:
+    """Write the Cuties part of the report."""
+    input:
+        script=script("cuties.stages.section"),
+        scores=made_by("cuties_score_holdout", recipe=lambda w: recipes.with_seeds("cuties")),
+        models=made_by("cuties_train", recipe=lambda w: [recipes.members(name)[0] for name in settings.shown("cuties")]),
+        archive=data_from(lambda w: pets.part("train")),
     output:
-        wiring.artifact("cuties_section"),
+        artifact("cuties_section/report"),
+    log:
+        log_of("cuties_section"),
+    params:
+        settings=lambda w: {"recipes": recipes.seeds("cuties"), "data": pets.kind()},
+
+
+# What results/cuties/ shows.
+chosen = settings.cuties_recipe
+show("cuties/holdout_dice.txt cuties/holdout_scores.parquet", made_by("cuties_score_holdout", recipe=chosen), "holdout")
+show("cuties/test_dice.txt cuties/test_scores.parquet", made_by("cuties_score_test", recipe=chosen), "test")
+show("cuties/submission.csv.gz", made_by("cuties_submission", recipe=chosen), hand_in=True)
+show("cuties/model.safetensors", made_by("cuties_model", recipe=chosen), apart=True)
+show("cuties/features/train", made_by("cuties_shards", part="train"), "features_train", file=".")
+show("cuties/features/test", made_by("cuties_shards", part="test"), "features_test", file=".")
+show("cuties/ablation.md", made_by("cuties_ablation"))

@@ -1,69 +1,286 @@
-# A rule without `threads` or `resources` has those of `stage`: one core, 4,000 MB and 30 minutes.
+# Robot Chasing. A rule's `script` is called with its other inputs and its `settings`, by their names.
+from gridmedal.robots.data.layout import FOLDERS, TEST_SPLITS, score_name
+
+# The JSON files are the user's, or the first rule simulates them.
+robots = Robots(settings, practice=made_by("robots_practice"))
+graph.data["robots"] = robots.kind
+
+PARSED = ("robots_snapshots", "robots_missions")
+BASE = (*PARSED, "robots_subgoals")
+TABLES = (*BASE, "robots_features")
+# The holdouts `grouped` and `random` are rows of the split `train`. The score `holdout` is of both.
+held_out = lambda w: w.split not in FOLDERS
+rows = lambda w: "train" if held_out(w) else w.split
+fold = lambda w: Variant.named(w.recipe).split
+groups = lambda w: recipes.groups(w.recipe)
+model_code = lambda w: recipes.model_modules(w.recipe)
+
+
 use rule stage as robots_practice with:
+    """Simulate robots."""
+    input:
+        script=script("robots.stages.practice"),
     output:
-        wiring.artifact("robots_practice"),
+        artifact("robots_practice/simulated"),
+    log:
+        log_of("robots_practice"),
+    params:
+        settings={"simulation": settings.robots_practice.model_dump()},
 
 
 use rule stage as robots_snapshots with:
+    """Read and check a split's snapshots."""
+    input:
+        script=script("robots.stages.snapshots"),
+        observations=data_from(lambda w: robots.observations(w.split)),
     output:
-        wiring.artifact("robots_snapshots"),
+        artifact("robots_snapshots/{split}"),
+    log:
+        log_of("robots_snapshots"),
 
 
 use rule stage as robots_missions with:
+    """Parse the missions."""
+    input:
+        script=script("robots.stages.missions"),
+        snapshots=made_by("robots_snapshots"),
+        observations=data_from(lambda w: robots.observations(w.split)),
     output:
-        wiring.artifact("robots_missions"),
+        artifact("robots_missions/{split}"),
+    log:
+        log_of("robots_missions"),
 
 
 use rule stage as robots_labels with:
+    """Read and check a split's labels."""
+    input:
+        script=script("robots.stages.labels"),
+        snapshots=made_by("robots_snapshots"),
+        answers=data_from(lambda w: robots.answers(w.split)),
     output:
-        wiring.artifact("robots_labels"),
+        artifact("robots_labels/{split}"),
+    log:
+        log_of("robots_labels"),
 
 
 use rule stage as robots_subgoals with:
+    """Work out each robot's sub-goal, and the way there."""
+    input:
+        script=script("robots.stages.subgoals"),
+        parsed=made_by(*PARSED),
     output:
-        wiring.artifact("robots_subgoals"),
+        artifact("robots_subgoals/{split}"),
+    log:
+        log_of("robots_subgoals"),
 
 
 use rule stage as robots_features with:
+    """Compute one group of features."""
+    input:
+        script=script("robots.stages.features", lambda w: recipes.group_module(w.group)),
+        base=made_by(*BASE),
     output:
-        wiring.artifact("robots_features"),
+        artifact("robots_features/{split}_{group}"),
+    log:
+        log_of("robots_features"),
+    params:
+        settings=lambda w: {"group": w.group},
 
 
 use rule stage as robots_split with:
+    """Choose the holdouts, or one fold."""
+    input:
+        script=script("robots.stages.split"),
+        parsed=made_by(*PARSED, split="train"),
     output:
-        wiring.artifact("robots_split"),
+        artifact("robots_split/{fold}"),
+    log:
+        log_of("robots_split"),
+    params:
+        settings=lambda w: {"fold": Variant.fold_of(w.fold)},
 
 
 use rule stage as robots_train with:
+    """Fit one model, on all training rows or without a holdout."""
+    input:
+        script=script("robots.stages.train", model_code),
+        tables=made_by(*TABLES, split="train", group=groups),
+        labels=made_by("robots_labels", split="train"),
+        split=made_by("robots_split", fold=fold, when=lambda w: w.holdout != "all"),
+        tests_checked=after("robots_missions", split=lambda w: robots.test_splits()),
+        labels_checked=after("robots_labels", split=lambda w: robots.test_splits(labelled=True)),
     output:
-        wiring.artifact("robots_train"),
-    conda:
-        wiring.environment(trains=True)
-    threads: wiring.all_cores
+        artifact("robots_train/{recipe}_{holdout}"),
+    log:
+        log_of("robots_train"),
+    threads: all_cores
     resources:
-        **wiring.resources(mem_mb=8000, runtime=120, trains=True),
+        **needs(mem_mb=8000, runtime=120, gpu=True),
+    params:
+        settings=lambda w: {"recipe": recipes.robot(w.recipe), "holdout": None if w.holdout == "all" else w.holdout},
+
+
+use rule stage as robots_model with:
+    """Note on the model of all rows what data it learnt from."""
+    input:
+        script=script("robots.stages.model"),
+        trained=made_by("robots_train", holdout="all"),
+    output:
+        artifact("robots_model/{recipe}"),
+    log:
+        log_of("robots_model"),
+    params:
+        settings=lambda w: {"data": robots.kind()},
 
 
 use rule stage as robots_predict with:
+    """Predict a test split or a holdout."""
+    input:
+        script=script("robots.stages.predict", model_code),
+        tables=made_by(*TABLES, split=rows, group=groups),
+        model=made_by("robots_train", holdout=lambda w: w.split if held_out(w) else "all"),
+        split=made_by("robots_split", fold=fold, when=held_out),
     output:
-        wiring.artifact("robots_predict"),
+        artifact("robots_predict/{recipe}_{split}"),
+    log:
+        log_of("robots_predict"),
+    params:
+        settings=lambda w: {"holdout": w.split if held_out(w) else None},
 
 
 use rule stage as robots_score with:
+    """Score a test split or a holdout."""
+    input:
+        script=script("robots.stages.score"),
+        predictions=made_by("robots_predict", split=lambda w: "grouped" if held_out(w) else w.split),
+        random=made_by("robots_predict", split="random", when=lambda w: w.split == "holdout"),
+        base=made_by(*BASE, split=rows),
+        labels=made_by("robots_labels", split=rows),
+        marker=data_from(lambda w: robots.marker()),
     output:
-        wiring.artifact("robots_score"),
+        artifact("robots_score/{recipe}_{split}"),
+    log:
+        log_of("robots_score"),
+    params:
+        settings=lambda w: {
+            "name": "holdout" if held_out(w) else score_name(w.split),
+            "data": robots.kind(),
+            "recipe": w.recipe,
+        },
+
+
+use rule stage as robots_table with:
+    """Join a recipe's features into one table, for people."""
+    input:
+        script=script("robots.stages.table"),
+        tables=made_by(*TABLES, group=groups),
+        labels=made_by("robots_labels", when=lambda w: w.split == "train"),
+        split=made_by("robots_split", fold=fold, when=lambda w: w.split == "train"),
+    output:
+        artifact("robots_table/{recipe}_{split}"),
+    log:
+        log_of("robots_table"),
+
+
+use rule stage as robots_notebook with:
+    """Write the contest's notebook from the code of a recipe."""
+    input:
+        script=script(
+            "robots.stages.notebook",
+            "robots.hand_in.solving",
+            "robots.hand_in.stand_ins",
+            model_code,
+            lambda w: [*map(recipes.group_module, groups(w))],
+        ),
+    output:
+        artifact("robots_notebook/{recipe}"),
+    log:
+        log_of("robots_notebook"),
+    params:
+        settings=lambda w: {"name": w.recipe, "recipe": recipes.robot(w.recipe)},
+
+
+use rule stage as robots_rehearsal with:
+    """Run the notebook as the contest does, and score what it writes."""
+    input:
+        script=script("robots.stages.rehearsal"),
+        notebook=made_by("robots_notebook"),
+        train=data_from(lambda w: robots.observations("train")),
+        train_labels=data_from(lambda w: robots.answers("train")),
+        test=data_from(lambda w: robots.observations(w.split)),
+        parsed=made_by(*PARSED),
+        labels=made_by("robots_labels", when=lambda w: w.split in robots.test_splits(labelled=True)),
+    output:
+        artifact("robots_rehearsal/{recipe}_{split}"),
+    log:
+        log_of("robots_rehearsal"),
+    threads: all_cores
+    params:
+        settings=lambda w: {"name": score_name(w.split), "data": robots.kind(), "recipe": w.recipe},
 
 
 use rule stage as robots_ablation with:
+    """Set the chosen recipes side by side."""
+    input:
+        script=script("robots.stages.ablation"),
+        scores=made_by(
+            "robots_score",
+            recipe=settings.shown("robots"),
+            split=lambda w: ["holdout", *robots.test_splits(labelled=True)],
+        ),
     output:
-        wiring.artifact("robots_ablation"),
+        artifact("robots_ablation/scores"),
+    log:
+        log_of("robots_ablation"),
 
 
 use rule stage as robots_audit with:
+    """Set the training rows' statistics beside the official ones."""
+    input:
+        script=script("robots.stages.audit"),
+        base=made_by(*BASE, split="train"),
+        labels=made_by("robots_labels", split="train"),
+        marker=data_from(lambda w: robots.marker()),
     output:
-        wiring.artifact("robots_audit"),
+        artifact("robots_audit/train"),
+    log:
+        log_of("robots_audit"),
+    params:
+        settings=lambda w: {"data": robots.kind()},
 
 
 use rule stage as robots_section with:
+    """Write the Robot Chasing part of the report."""
+    input:
+        script=script("robots.stages.section"),
+        scores=made_by(
+            "robots_score",
+            recipe=settings.shown("robots"),
+            split=lambda w: ["holdout", *robots.test_splits(labelled=True)],
+        ),
+        seeds=made_by("robots_score", recipe=lambda w: recipes.with_seeds("robots"), split="grouped"),
+        models=made_by("robots_train", recipe=settings.shown("robots"), holdout="grouped"),
+        base=made_by(*BASE, split="train"),
     output:
-        wiring.artifact("robots_section"),
+        artifact("robots_section/report"),
+    log:
+        log_of("robots_section"),
+    params:
+        settings=lambda w: {"recipes": recipes.seeds("robots")},
+
+
+# What results/robots/ shows.
+chosen = settings.robots_recipe
+show("robots/holdout.json", made_by("robots_score", recipe=chosen, split="holdout"))
+for split in TEST_SPLITS:
+    show(f"robots/{score_name(split)}.json", made_by("robots_score", recipe=chosen, split=split))
+    predictions = made_by("robots_predict", recipe=chosen, split=split)
+    show(f"robots/predictions_{split}.json", predictions, file="predictions.json", hand_in=True)
+for split, name in FOLDERS.items():
+    table = made_by("robots_table", recipe=chosen, split=split)
+    show(f"robots/features/{name}.parquet", table, f"features_{split}", file="features.parquet")
+show("robots/model.safetensors", made_by("robots_model", recipe=chosen), apart=True)
+show("robots/solution.ipynb", made_by("robots_notebook", recipe=chosen))
+show("robots/rehearsal.json", made_by("robots_rehearsal", recipe=chosen, split=lambda w: robots.last_test_split()))
+show("robots/ablation.md", made_by("robots_ablation"))
+show("robots/audit.md", made_by("robots_audit"))

@@ -4,3 +4,6 @@ nolock: true
 ignore-incomplete: true
 # The default solver starts a process each time a job ends.
 scheduler: greedy
+# An artifact's path already names its code, settings and inputs.
+rerun-triggers: mtime
+logger: gridmedal

@@ -9,3 +9,6 @@ retries: 2 # A training that meets its time limit resumes from its last epoch.
 nolock: true
 ignore-incomplete: true
 scheduler: greedy
+# An artifact's path already names its code, settings and inputs.
+rerun-triggers: mtime
+logger: gridmedal

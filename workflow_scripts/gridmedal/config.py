@@ -1,21 +1,85 @@
 """The schema of `config.yaml`."""
 
-import difflib
+import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
+from gridmedal import variants
 from gridmedal.common.settings import Settings
-from gridmedal.cuties.masking import CutiesRecipe, Masking
+from gridmedal.common.signatures import problems
+from gridmedal.cuties.masking import CutiesRecipe
+from gridmedal.cuties.recipe import SHIPPED_NETS
 from gridmedal.errors import UserError
-from gridmedal.robots.recipe import Recipe
 from gridmedal.robots.simulator.settings import Simulation
 
+TASKS = ("cuties", "robots")
+KEYS_OF_ANY_KIND = ("colour_only", "glyph_gain", "features", "seed")
+
+
+def expanded(path: object) -> object:
+    """`~` and `$NAME` mean what they mean to a shell."""
+    if not isinstance(path, str | Path):
+        return path
+    text = os.path.expanduser(os.path.expandvars(path))
+    if text.startswith(("~", "$")) and not os.path.exists(text):
+        raise ValueError(f"'{text.partition('/')[0]}' names no home folder or set variable; write the path out")
+    return text
+
+
 Text = Annotated[str, Field(coerce_numbers_to_str=True)]
-Name = Annotated[Text, Field(pattern=r"^[A-Za-z0-9_-]{1,60}$")]
-Names = Annotated[tuple[Name, ...], BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)]
+Place = Annotated[Text, BeforeValidator(expanded)]
+Name = Annotated[Text, Field(pattern=f"^{variants.NAME}$")]
+Chosen = Annotated[Text, AfterValidator(lambda name: str(variants.Variant.named(name)))]
+Names = Annotated[
+    tuple[Chosen, ...], BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
+]
+
+
+def merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: merged(base.get(key), value) for key, value in changes.items()}
+
+
+def extended(base: Any, changes: Any) -> Any:
+    """Like `merged`, but another kind of net or model does not inherit the settings of the one that it replaces."""
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    for key in {"kind", "model"} & base.keys() & changes.keys():
+        if base[key] != changes[key] and not (base[key] in SHIPPED_NETS and changes[key] in SHIPPED_NETS):
+            base = {name: value for name, value in base.items() if name in KEYS_OF_ANY_KIND}
+            break
+    return dict(base) | {key: extended(base.get(key), value) for key, value in changes.items()}
+
+
+def _inherited(recipes: Any) -> Any:
+    def whole(name: str, heirs: tuple[str, ...]) -> Any:
+        own = recipes[name]
+        if not isinstance(own, dict) or "extends" not in own:
+            return own
+        parent = str(own["extends"])
+        if parent in (name, *heirs):
+            raise ValueError(f"recipes extend each other in a circle: {' → '.join((*heirs, name, parent))}")
+        if parent not in recipes:
+            raise ValueError(f"'{name}' extends '{parent}', which is no recipe; choose from {', '.join(recipes)}")
+        return extended(whole(parent, (*heirs, name)), {key: own[key] for key in own if key != "extends"})
+
+    if not isinstance(recipes, dict):
+        return recipes
+    recipes = {str(name): recipe for name, recipe in recipes.items()}
+    return {name: whole(name, ()) for name in recipes}
 
 
 class PracticePets(Settings):
@@ -25,23 +89,25 @@ class PracticePets(Settings):
 
 
 class Config(Settings):
-    results: Path
+    results: Annotated[Path, BeforeValidator(expanded)]
     device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")]
+    report_seeds: Annotated[int, Field(ge=1, le=100)]
 
-    cuties_data: Text | None
-    cuties_recipe: Name
+    cuties_data: Place | None
+    cuties_recipe: Chosen
     cuties_compare: Names
     cuties_threshold: Annotated[float, Field(gt=0, lt=1)]
     cuties_train_on_all: bool
     cuties_practice: PracticePets
-    cuties_recipes: dict[Name, CutiesRecipe]
+    cuties_recipes: Annotated[dict[Name, CutiesRecipe], BeforeValidator(_inherited)]
     pets_url: str
 
-    robots_data: Text | None
-    robots_recipe: Name
+    robots_data: Place | None
+    robots_recipe: Chosen
     robots_compare: Names
     robots_practice: Simulation
-    robots_recipes: dict[Name, Recipe]
+    robots_recipes: Annotated[dict[Name, dict[str, Any]], BeforeValidator(_inherited)]
+    """Each model's module has the schema of its recipes; see `robots/kinds.py`."""
 
     cluster_threads: PositiveInt
     slurm_account: Text | None
@@ -51,29 +117,28 @@ class Config(Settings):
     gpu_model: Text | None
 
     @model_validator(mode="after")
-    def _recipes_exist(self) -> Self:
-        for task in ("cuties", "robots"):
+    def _names_exist(self) -> Self:
+        for task in TASKS:
             recipes = getattr(self, f"{task}_recipes")
-            for name in (getattr(self, f"{task}_recipe"), *getattr(self, f"{task}_compare")):
-                if name not in recipes:
+            for name in self.shown(task):
+                if variants.Variant.named(name).recipe not in recipes:
                     raise ValueError(f"there is no {task} recipe '{name}'; choose from {', '.join(recipes)}")
+        if self.gpu_model and not re.fullmatch(r"\w[\w.-]*", self.gpu_model, re.ASCII):
+            raise ValueError("gpu_model: write the card's type alone, as `sinfo -o %G` lists it, such as a100-80gb")
         return self
 
-    def masking_for(self, training: Mapping[str, Any]) -> Masking:
-        """That of the recipe with a stored model's `training` settings. Another's sides may not suit the model."""
-        recipes = (self.cuties_recipes[self.cuties_recipe], *self.cuties_recipes.values())
-        return next((r for r in recipes if training.items() <= r.model_dump(mode="json").items()), Masking())
+    def as_written(self) -> dict[str, Any]:
+        """Every key, as a `config.yaml` would have it."""
+        recipes = {name: recipe.as_written() for name, recipe in self.cuties_recipes.items()}
+        return self.model_dump(mode="json") | {"cuties_recipes": recipes}
+
+    def shown(self, task: str) -> list[str]:
+        """The selected recipe, then those that it is compared with."""
+        return list(dict.fromkeys([getattr(self, f"{task}_recipe"), *getattr(self, f"{task}_compare")]))
 
 
 def checked_config(values: Mapping[str, Any]) -> Config:
     try:
         return Config.model_validate(values)
     except ValidationError as error:
-        problems = []
-        for problem in error.errors():
-            key, text = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
-            if problem["type"] == "extra_forbidden":
-                close = difflib.get_close_matches(key, Config.model_fields, 1) if len(problem["loc"]) == 1 else []
-                text = "unknown key" + (f"; did you mean {close[0]}?" if close else "")
-            problems.append(f"{key}: {text}" if key else text)
-        raise UserError("The configuration is wrong:\n  " + "\n  ".join(problems)) from None
+        raise UserError(f"The configuration is wrong:{problems(error, Config)}") from None

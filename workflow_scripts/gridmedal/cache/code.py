@@ -2,27 +2,24 @@
 
 import ast
 import hashlib
-import json
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
+from gridmedal.cache.memo import recalled
+from gridmedal.common import own_files
+from gridmedal.common.digests import digest
 from gridmedal.errors import UserError
 
-PACKAGE = Path(__file__).resolve().parents[1]
+UNHASHED = frozenset(
+    f"gridmedal.{name}" for name in ("errors", "common.atomic", "common.device", "common.own_files", "common.progress")
+)
+"""Modules that decide no result: they report, write safely, find files, or choose the device."""
+ASSETS = (".html", ".css")
+"""A template or style sheet belongs to the module whose name it shares."""
 
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
-
-
-@cache
-def module_file(module: str) -> Path | None:
-    top, *parts = module.split(".")
-    base = PACKAGE.joinpath(*parts)
-    candidates = (base / "__init__.py", base.with_name(f"{base.name}.py")) if top == "gridmedal" else ()
-    return next((path for path in candidates if path.is_file()), None)
+module_file = cache(own_files.module_file)
 
 
 def _is_docstring(node: object) -> bool:
@@ -54,24 +51,50 @@ def source(path: Path) -> bytes:
     return path.read_bytes()
 
 
-@cache
-def _analysed(module: str) -> tuple[str, set[str]]:
-    path = module_file(module)
-    if path is None:
-        raise UserError(f"There is no module {module} in {PACKAGE}. Check the name in the recipe.")
+def _parsed(path: Path) -> ast.Module:
     try:
         tree = ast.parse(source(path), path)
     except SyntaxError as error:
         raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from None
-    if tree.body and all(map(_is_docstring, tree.body)):
+    if all(map(_is_docstring, tree.body)):
         tree.body = []
-    parent = module.rpartition(".")[0]
-    imports = {parent, *_imported(tree, module if path.name == "__init__.py" else parent)}
-    # A template or style sheet belongs to the module whose name it shares.
-    assets = [
-        source(file).hex() for file in sorted(path.parent.glob(f"{path.stem}.*")) if file.suffix in (".html", ".css")
-    ]
-    return digest([_spelled(tree), *assets]), {name for name in imports if module_file(name)}
+    return tree
+
+
+def syntax_hash(path: Path) -> str:
+    return digest(_spelled(_parsed(path)))
+
+
+def assets(path: Path) -> list[Path]:
+    return [file for file in map(path.with_suffix, ASSETS) if file.exists()]
+
+
+@cache
+def _analysed(module: str) -> tuple[str, set[str]]:
+    path, parent = module_file(module), module.rpartition(".")[0]
+    if path is None:
+        raise UserError(f"There is no {own_files.FOLDER}/{module.replace('.', '/')}.py. Write it, or correct the name.")
+    package = module if path.name == "__init__.py" else parent
+    text = hashlib.sha256(source(Path(__file__)) + source(path)).hexdigest()
+    try:
+        syntax, imports = recalled([package, text], lambda: (syntax_hash(path), [*_imported(_parsed(path), package)]))
+    except ImportError as error:
+        raise UserError(f"{path}: {error}. Import the module by its name.") from None
+    own = {name for name in {parent, *imports} - UNHASHED if _may_be_own(name) and module_file(name)}
+    return digest([syntax, *(source(file).hex() for file in assets(path))]), own
+
+
+def _may_be_own(name: str) -> bool:
+    """Most imported names are a library's, or a function's. This rules them out with few looks at the disk."""
+    parent = name.rpartition(".")[0]
+    return not parent or (
+        _top_folder(name.partition(".")[0]) and getattr(module_file(parent), "stem", "__init__") == "__init__"
+    )
+
+
+@cache
+def _top_folder(name: str) -> bool:
+    return name == "gridmedal" or any((root / name).is_dir() for root in own_files.roots())
 
 
 def code_hashes(modules: Iterable[str]) -> dict[str, str]:

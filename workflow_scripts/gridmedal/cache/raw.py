@@ -1,18 +1,15 @@
-"""Fingerprint raw files by content, and remember the answer until the files change."""
+"""Fingerprint files by content, and remember the answer until the files change."""
 
 import hashlib
-import json
 import os
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gridmedal.cache.code import digest
-from gridmedal.common import atomic
+from gridmedal.cache import memo
+from gridmedal.common.digests import digest
 
-MEMOS = Path(".snakemake/gridmedal")
 SETTLED_NS = 2 * 10**9
 """A file changed more recently could change again within one tick of a coarse clock, so it is not remembered."""
 
@@ -32,21 +29,36 @@ def signature(paths: Sequence[Path]) -> str:
     return digest(_stats(paths))
 
 
+def _settled(*changes: int) -> bool:
+    return time.time_ns() - max(changes, default=0) > SETTLED_NS
+
+
 def remembered(paths: Sequence[Path], question: object, answer: Callable[[], Any]) -> Any:
     """`answer()`, a JSON value that depends only on `question` and the contents of `paths`."""
-    stats, began = _stats(paths), time.time_ns()
-    memo = MEMOS / f"{digest([question, list(map(str, paths))])}.json"
-    with suppress(OSError, ValueError):
-        known, value = json.loads(memo.read_bytes())
-        if known == digest(stats):
-            return value
-    value = answer()
-    if all(began - changed > SETTLED_NS for *_, changed in stats):
-        with suppress(OSError):
-            atomic.write(memo, json.dumps([digest(stats), value]).encode())
-    return value
+    stats = _stats(paths)
+    return memo.recalled([question, stats], answer, keep=_settled(*(changed for *_, changed in stats)))
+
+
+def _read_and_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _state(stat: os.stat_result) -> list[int]:
+    """It has no path, so that it holds for every link to the file, and after the folder is renamed."""
+    return [stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
 
 
 def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    stat = path.stat()
+    return str(memo.recalled(_state(stat), lambda: _read_and_hash(path), keep=_settled(stat.st_ctime_ns)))
+
+
+def seal(path: Path, known: str | None = None) -> str:
+    """Hash a file of ours, and remember that at once. It is dated back, so that even the quickest write shows."""
+    stat = path.stat()
+    if not _settled(stat.st_mtime_ns):
+        os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns - 2 * SETTLED_NS))
+    state, value = _state(path.stat()), known or _read_and_hash(path)
+    memo.remember(state, value)
+    return value

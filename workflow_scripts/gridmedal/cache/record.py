@@ -1,9 +1,12 @@
-"""`record.json`: what made an artifact. It is the last file written, so its presence means a whole artifact."""
+"""`record.json`: what made an artifact, and the hash of each of its files."""
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from gridmedal.cache import raw
 
 FILE = "record.json"
 FORMAT_VERSION = 1
@@ -12,13 +15,30 @@ Record = dict[str, Any]
 
 
 def read(folder: Path) -> Record | None:
-    """None unless the record and all the files that it lists are there, at their recorded sizes."""
-    try:
-        record: Record = json.loads((folder / FILE).read_bytes())
-        whole = all((folder / name).stat().st_size == facts["bytes"] for name, facts in record["files"].items())
-    except (OSError, ValueError, KeyError):
-        return None
-    return record if whole else None
+    """The record alone. It says nothing about whether the files are still as it lists them."""
+    with suppress(OSError, ValueError):
+        found = json.loads((folder / FILE).read_bytes())
+        if isinstance(found, dict) and {"name", "files", "content", "inputs", "after"} <= found.keys():
+            return found
+    return None
+
+
+def holds(path: Path, facts: dict[str, Any]) -> bool:
+    """Whether a file has the bytes that its entry in a record describes."""
+    with suppress(OSError):
+        return bool(path.stat().st_size == facts["bytes"] and raw.sha256(path) == facts["sha256"])
+    return False
+
+
+def verified(folder: Path) -> Record | None:
+    """The record, if every file that it lists has its recorded bytes."""
+    made = read(folder)
+    return made if made and all(holds(folder / name, facts) for name, facts in made["files"].items()) else None
+
+
+def all_reads(made: Record) -> dict[str, str | None]:
+    """The undeclared files that it, or any stage before it, read."""
+    return {**made.get("read_before", {}), **made.get("read", {})}
 
 
 def lineage(cache: Path, names: Iterable[str]) -> dict[str, Record]:

@@ -1,4 +1,4 @@
-"""Run one planned job: check that its code and data are still the planned ones, build it, and record how."""
+"""Run one planned job: check that its code and data are still the planned ones, reuse or build it, and record how."""
 
 import argparse
 import json
@@ -7,18 +7,18 @@ import platform
 import sys
 import time
 import traceback
-from importlib import import_module
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from pydantic import validate_call
-
-from gridmedal.cache import draft, raw, record
-from gridmedal.cache.code import code_hashes, digest
+from gridmedal.cache import pins, raw, reads, record, reuse, store
+from gridmedal.cache.code import code_hashes
+from gridmedal.cache.reuse import Spec
 from gridmedal.cache.watch import Watch
+from gridmedal.common import atomic, own_files
+from gridmedal.common.digests import digest
 from gridmedal.errors import UserError
 
-LIBRARIES = ("numpy", "pandas", "pyarrow", "torch", "sklearn", "scipy", "PIL", "matplotlib", "msgspec", "safetensors")
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -37,59 +37,108 @@ class Tee:
         return getattr(self._console, name)
 
 
-def _require_same_data(spec: dict[str, Any]) -> None:
+def _require_same_data(spec: Spec) -> None:
     for paths, signature in spec["watched"]:
         if raw.signature([Path(path) for path in paths]) != signature:
             raise UserError(f"{paths[0]} changed during the run. Run the workflow again.")
 
 
-def _inputs(spec: dict[str, Any]) -> dict[str, dict[str, str]]:
-    """The identity of each input, and the hash of its bytes. For raw data the two are the same."""
+def _inputs(spec: Spec) -> tuple[dict[str, dict[str, str]], reads.Reads]:
+    """The identity of each input and the hash of its bytes, and what their stages read."""
+    _require_same_data(spec)
     inputs = {}
-    for name, identity in spec["inputs"].items():
-        made = record.read(Path(spec["cache"], identity)) if "/" in identity else {"content": identity}
-        if made is None:
-            raise UserError(f"Its input {identity} was removed. Run the workflow again.")
-        inputs[name] = {"identity": identity, "content": made["content"]}
-    return inputs
+    read_before: reads.Reads = {}
+    for name, (identity, maker, part) in spec["inputs"].items():
+        made = record.verified(Path(spec["cache"], maker)) if maker else None
+        if maker and not made:
+            raise UserError(f"The input {maker} was removed or changed during the run. Run the workflow again.")
+        content = reuse.content(made, part) if made else identity
+        inputs[name] = {"identity": maker if maker and not part else identity, "content": content}
+        read_before |= record.all_reads(made or {})
+    return inputs, read_before
 
 
-def build(spec: dict[str, Any], parent: int) -> None:
+def _resumable(attempt: Path, key: str) -> reads.Reads:
+    """What an interrupted attempt read. Its state is dropped unless it had the very same inputs."""
+    with suppress(OSError, ValueError):
+        known, read = json.loads(attempt.read_bytes())
+        if known == key and not reads.changed(read):
+            return dict(read)
+    store.remove(attempt.parent)
+    return {}
+
+
+def _computed(spec: Spec, out: Path, key: str, code: dict[str, str], parent: int) -> record.Record:
+    from pydantic import validate_call  # Slow to import, and reuse does without.
+
+    attempt, environment = out / store.RESUME / "attempt.json", reuse.environment(spec)
+    key = digest([key, environment and pins.pins_of(environment)])
+    earlier = _resumable(attempt, key)
+
+    def note(read: reads.Reads) -> None:
+        atomic.write(attempt, json.dumps([key, earlier | read]).encode())
+
+    note({})
+    watch, loaded = Watch(out / store.RESUME / "seconds.json", parent), set(sys.modules)
+    paths = {
+        name: [*map(Path, given)] if isinstance(given, list) else Path(given) for name, given in spec["paths"].items()
+    }
+    listener = reads.Listener(code, [Path(spec["cache"]), *(p for p in paths.values() if isinstance(p, Path))], note)
+    try:
+        run = own_files.function(spec["modules"][0], "run")
+        notes = validate_call(run)(out, **paths, **spec["settings"])
+    finally:
+        listener.listening = False
+        watch.stop()
+    return {
+        "read": earlier | listener.reads,
+        "files": (files := store.sealed_files(out)),
+        "content": digest(files),
+        "python": {"version": platform.python_version(), "prefix": sys.prefix},
+        "libraries": pins.loaded_versions(),
+        "environment": environment and environment.name,
+        "pins": environment and pins.used_pins(environment, sys.modules.keys() - loaded),
+        "threads": int(os.environ.get("OMP_NUM_THREADS", 0)),
+        "slurm_job": os.environ.get("SLURM_JOB_ID"),
+        "seconds": watch.seconds(),
+        "peak_mb": round(watch.peak_bytes / 2**20),
+        "computed": time.time(),
+        "notes": notes or {},
+    }
+
+
+def build(spec: Spec, parent: int) -> None:
     folder, code = Path(spec["cache"], spec["name"]), code_hashes(spec["modules"])
     if digest(code) != spec["code"]:
-        raise UserError("Its code was edited during the run. Run the workflow again.")
-    with draft.locked(folder):
-        if record.read(folder):
-            return  # Snakemake removed the record before this job, so another run has built it meanwhile.
-        out = draft.fresh(folder)
-        watch = Watch(out / draft.RESUME / "seconds.json", parent)
-        _require_same_data(spec)
-        inputs = _inputs(spec)
-        notes = validate_call(import_module(spec["modules"][0]).run)(out, **spec["paths"], **spec["settings"])
-        watch.stop()
-        _require_same_data(spec)
-        files = {
-            str(path.relative_to(out)): {"bytes": path.stat().st_size, "sha256": raw.sha256(path)}
-            for path in draft.outputs(out)
-        }
-        facts = {
-            "format_version": record.FORMAT_VERSION,
-            **{key: spec[key] for key in ("name", "data", "settings", "after")},
-            "inputs": inputs,
-            "code": code,
-            "files": files,
-            "content": digest(files),
-            "python": {"version": platform.python_version(), "prefix": sys.prefix},
-            "libraries": {name: str(sys.modules[name].__version__) for name in LIBRARIES if name in sys.modules},
-            "threads": int(os.environ.get("OMP_NUM_THREADS", 0)),
-            "slurm_job": os.environ.get("SLURM_JOB_ID"),
-            "seconds": watch.seconds(),
-            "peak_mb": round(watch.peak_bytes / 2**20),
-            "finished": time.time(),
-            "notes": notes or {},
-        }
-        (out / record.FILE).write_text(json.dumps(facts, indent=1))
-        draft.commit(out, folder)
+        raise UserError(f"The code of {folder.parent.name} was edited during the run. Run the workflow again.")
+    inputs, read_before = _inputs(spec)
+    contents = {name: facts["content"] for name, facts in inputs.items()}
+    key = reuse.key(spec, contents)
+    # The second lock makes a job that differs only in name wait, and then reuse.
+    with store.locked(folder), store.locked(folder.with_name(key)):
+        found = None if spec["forced"] else reuse.twin(spec, contents)
+        if found:
+            original, made = found
+            facts = made if original == folder else made | {"reused": made.get("reused", made["name"])}
+            if original != folder or made["inputs"] != inputs or made["read_before"] != read_before:
+                print(f"{spec['name'].rpartition('-')[0].replace('/', ' ')}: same inputs, reused", file=sys.stderr)
+        else:
+            facts = _computed(spec, store.fresh_draft(folder), key, code, parent)
+            if _inputs(spec)[0] != inputs:
+                raise UserError(f"An input of {spec['name']} was rebuilt during the run. Run the workflow again.")
+        facts |= {name: spec[name] for name in ("name", "data", "settings", "after")}
+        facts |= {"format_version": record.FORMAT_VERSION, "code": code, "inputs": inputs, "reuse_key": key}
+        text = json.dumps(facts | {"read_before": read_before, "finished": time.time()}, indent=1).encode()
+        if found and original == folder:
+            atomic.write(folder / record.FILE, text)
+        else:
+            if found:
+                store.fresh_draft(folder)
+                for name in made["files"]:
+                    store.link(original / name, folder.with_suffix(store.DRAFT) / name)
+            atomic.write(folder.with_suffix(store.DRAFT) / record.FILE, text)
+            store.commit(folder.with_suffix(store.DRAFT), folder)
+        folder.with_suffix(store.STAMP).touch()
 
 
 def main() -> None:
@@ -112,8 +161,8 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
-        traceback.print_exc()
-        log.write(f"\nerror: {options.spec['name']} failed with {error!r}. The traceback is in {options.log}.\n")
+        traceback.print_exc(file=log)
+        log.write(f"\nerror: {own_files.blame(error)}\nThe traceback is in {options.log}.\n")
         sys.exit(1)
 
 

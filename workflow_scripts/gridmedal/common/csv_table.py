@@ -2,11 +2,11 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from gridmedal.common.user_files import as_text, refuse_lfs_pointer
+from gridmedal.common.user_files import refuse_lfs_pointer
 from gridmedal.errors import UserError
 
 MAX_ROWS = 1_000_000
@@ -21,7 +21,26 @@ class Row(NamedTuple):
     values: tuple[str, ...]
 
 
-def _header(lines: io.StringIO, name: str, columns: Sequence[str]) -> tuple[int, str, list[str]]:
+def _lines(file: IO[bytes], name: str, limit: int) -> Iterator[str]:
+    """In bounded memory, whatever the file unpacks to."""
+    text, size = io.TextIOWrapper(file, "utf-8-sig", newline=""), 0
+    try:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_FIELD), ""), 1):
+            size += len(line)
+            if number == 1:
+                refuse_lfs_pointer(line[:100].encode(), name)
+            if len(line) == MAX_FIELD:
+                raise UserError(f"{name}, line {number} is past the limit of {MAX_FIELD:,} characters. Check the file.")
+            if number > MAX_ROWS + HEADER_WITHIN:
+                raise UserError(f"{name} has more than {MAX_ROWS:,} rows, the limit. Split it.")
+            if size > limit:
+                raise UserError(f"{name} unpacks past the limit of {limit:,} bytes. Check that it is the right file.")
+            yield line
+    except UnicodeDecodeError:
+        raise UserError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def _header(lines: Iterator[str], name: str, columns: Sequence[str]) -> tuple[int, str, list[str]]:
     """Read up to the header, and return its line number, delimiter and names."""
     for number, line in enumerate(islice(lines, HEADER_WITHIN), 1):
         try:
@@ -38,15 +57,13 @@ def _header(lines: io.StringIO, name: str, columns: Sequence[str]) -> tuple[int,
     raise UserError(f"{name} has no header with the columns {' and '.join(columns)}. Put one on its first line.")
 
 
-def read_table(content: bytes, name: str, columns: Sequence[str], may_be_empty: Sequence[str] = ()) -> list[Row]:
-    refuse_lfs_pointer(content, name)
-    if content.count(b"\n") > MAX_ROWS + HEADER_WITHIN:
-        raise UserError(f"{name} has more than {MAX_ROWS:,} rows, the limit. Split it.")
+def stream_rows(
+    file: IO[bytes], name: str, columns: Sequence[str], limit: int, may_be_empty: Sequence[str] = ()
+) -> Iterator[Row]:
     csv.field_size_limit(MAX_FIELD)
-    lines = io.StringIO(as_text(content, name), newline="")
+    lines = _lines(file, name, limit)
     first, delimiter, header = _header(lines, name, columns)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows = []
     try:
         for cells in reader:
             cells = [cell.strip() for cell in cells]
@@ -59,10 +76,13 @@ def read_table(content: bytes, name: str, columns: Sequence[str], may_be_empty: 
             for column in columns:
                 if not fields.get(column) and column not in may_be_empty:
                     raise UserError(f"{place} has no value for '{column}'. Fill it in, or remove the row.")
-            rows.append(Row(place, tuple(fields.get(column, "") for column in columns)))
+            yield Row(place, tuple(fields.get(column, "") for column in columns))
     except csv.Error as error:
         raise UserError(f"{name}, line {first + reader.line_num} is not valid CSV ({error}). Save it again.") from None
-    return rows
+
+
+def read_table(content: bytes, name: str, columns: Sequence[str]) -> list[Row]:
+    return list(stream_rows(io.BytesIO(content), name, columns, len(content)))
 
 
 def by_id(rows: Sequence[Row]) -> dict[str, Row]:

@@ -3,13 +3,13 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from datetime import timedelta
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
 
 from gridmedal.common.atomic import replacing
+from gridmedal.common.progress import EpochLines
 from gridmedal.errors import UserError
 
 Row = dict[str, float]
@@ -41,7 +41,6 @@ class Epochs:
             for part, state in zip(parts, saved["parts"], strict=True):
                 part.load_state_dict(state)
             self.history = saved["history"]
-            print(f"resuming {resume.stem} after epoch {len(self.history)}", flush=True)
 
     def _save(self) -> None:
         with replacing(self._resume) as file:
@@ -49,8 +48,8 @@ class Epochs:
 
     def run(self, costs: Sequence[float], epoch: Callable[[int], Row], quiet: bool = False) -> list[Row]:
         """Call `epoch(index)`, which returns its `loss` and other figures. `costs` are the epochs' relative times."""
-        first, start = len(self.history), time.monotonic()
-        next_save = start
+        first, next_save = len(self.history), time.monotonic()
+        lines = EpochLines(costs, first, self._resume.stem)
         for index in range(first, len(costs)):
             torch.manual_seed(self._seed * 100_003 + index)  # so there is no random state to save
             row, done = epoch(index), index + 1
@@ -60,7 +59,5 @@ class Epochs:
                 self._save()
                 next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
             if not quiet:
-                left = round((time.monotonic() - start) / sum(costs[first:done]) * sum(costs[done:]))
-                figures = "  ".join(f"{name} {value:.4f}" for name, value in row.items())
-                print(f"epoch {done}/{len(costs)}  {figures}  {timedelta(seconds=left)} left", flush=True)
+                lines.show(done, row)
         return self.history

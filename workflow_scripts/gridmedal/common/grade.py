@@ -1,7 +1,12 @@
 """One graded submission, and a table of many."""
 
+import csv
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+SHEET = ("rank", "score", "low", "high", "data", "split", "file", "valid", "note")
 
 
 @dataclass(frozen=True)
@@ -24,15 +29,47 @@ def ranked(grades: Sequence[Grade]) -> list[Grade]:
     return sorted(grades, key=lambda grade: (not grade.valid, grade.score is None, grade.split, -(grade.score or 0)))
 
 
-def as_table(grades: Sequence[Grade]) -> str:
+def _rank(grade: Grade, grades: Sequence[Grade]) -> int | None:
     """Ranks count within a split, and equal scores share one."""
+    if grade.score is None:
+        return None
+    return 1 + sum(other.split == grade.split and (other.score or 0) > grade.score for other in grades)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    cells = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def as_table(grades: Sequence[Grade]) -> str:
     rows = [("rank", "score", "95 % interval", "data", "split", "file", "")]
     for grade in grades:
         shown = ("-", "-", "-")
         if grade.score is not None and grade.interval:
-            rank = 1 + sum(other.split == grade.split and (other.score or 0) > grade.score for other in grades)
-            shown = (str(rank), f"{grade.score:.4f}", "{:.4f} to {:.4f}".format(*grade.interval))
+            shown = (str(_rank(grade, grades)), f"{grade.score:.4f}", "{:.4f} to {:.4f}".format(*grade.interval))
         note = grade.note if grade.valid else f"REJECTED: {grade.note}"
-        rows.append((*shown, grade.data or "-", grade.split or "-", printable(grade.file), printable(note)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        rows.append((*shown, grade.data or "-", grade.split or "-", grade.file, note))
+    return aligned(rows)
+
+
+def _as_text(text: str) -> str:
+    """A spreadsheet would take it for a formula, or a number."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) or text.replace(".", "").isdigit() else text
+
+
+def as_sheet(grades: Sequence[Grade]) -> bytes:
+    """With a byte-order mark, or Excel garbles accented names."""
+    text = io.StringIO()
+    csv.writer(text).writerow(SHEET)
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    for grade in grades:
+        figures = (_rank(grade, grades), grade.score, *(grade.interval or (None, None)))
+        writer.writerow((*figures, grade.data, grade.split, _as_text(grade.file), grade.valid, _as_text(grade.note)))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def is_sheet(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.readline(200).rstrip() == ",".join(SHEET).encode("utf-8-sig")

@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from operator import length_hint
 from typing import TypeVar
 
 from gridmedal.common.progress import progress
@@ -16,7 +17,7 @@ def threads() -> int:
     return int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
 
 
-def thread_map(work: Callable[[Item], Result], items: Sequence[Item], what: str) -> Iterable[Result]:
+def thread_map(work: Callable[[Item], Result], items: Iterable[Item], what: str, total: int = 0) -> Iterable[Result]:
     """Yield `work(item)` in order, holding only a few results in memory at a time."""
 
     def results() -> Iterator[Result]:
@@ -29,4 +30,4 @@ def thread_map(work: Callable[[Item], Result], items: Sequence[Item], what: str)
             while pending:
                 yield pending.popleft().result()
 
-    return progress(results(), what, len(items))
+    return progress(results(), what, total or length_hint(items))

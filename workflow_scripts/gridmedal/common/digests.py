@@ -1,0 +1,8 @@
+"""Name a JSON value by its content."""
+
+import hashlib
+import json
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

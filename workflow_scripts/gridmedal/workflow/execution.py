@@ -1,0 +1,114 @@
+"""How and where a job runs: its Python, environment, threads, resources and device. None of it names an artifact."""
+
+import argparse
+import json
+import math
+import os
+import shlex
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from snakemake.settings.types import DeploymentMethod
+from snakemake.utils import available_cpu_count
+
+from gridmedal.cache.pins import pins_of
+from gridmedal.common.own_files import PACKAGE
+from gridmedal.config import Config
+
+KEEP_FREED_MEMORY = "MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456"
+"""Or glibc hands a training step's buffers back to the kernel each time, and has to fault them in again."""
+
+
+def trains(rule: str) -> bool:
+    return rule.endswith("_train")
+
+
+class Execution:
+    """Snakemake learns its executor only after it has read the rules, so most of this is asked job by job."""
+
+    def __init__(self, workflow: Any, config: Config) -> None:
+        self._workflow, self._config = workflow, config
+        self._wants_cuda = config.gpu or config.device.startswith("cuda")
+        self.side_by_side = 1
+        """How many trainings should share the cores."""
+        self.in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        if self._wants_cuda and self.in_conda:
+            # A login node has no driver, and conda would refuse to install for one.
+            driver = pins_of(self._file("cuda")).get("cuda-version", "").lstrip("=")
+            os.environ.setdefault("CONDA_OVERRIDE_CUDA", driver)
+
+    @property
+    def on_node(self) -> bool:
+        """Whether this Snakemake is a cluster's job."""
+        return bool(self._workflow.remote_exec)
+
+    @property
+    def on_cluster(self) -> bool:
+        return self.on_node or bool(self._workflow.non_local_exec)
+
+    def _handed_down(self, variable: str, names: Iterable[object]) -> list[str]:
+        """A cluster's job is not given these options, so it inherits them through the environment."""
+        if not self.on_node:
+            os.environ[variable] = json.dumps(sorted(map(str, names)))
+        return list(json.loads(os.environ.get(variable, "[]")))
+
+    def forced(self) -> list[str]:
+        """The rules and files of `--forcerun`, or "*"."""
+        settings = self._workflow.dag_settings
+        return self._handed_down("GRIDMEDAL_FORCED", ["*"] if settings.forceall else settings.forcerun)
+
+    def until(self) -> list[str]:
+        """From the command line, since Snakemake's settings for the DAG do not exist while it reads the rules."""
+        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+        parser.add_argument("--until", "-U", nargs="*", default=[])
+        return self._handed_down("GRIDMEDAL_UNTIL", parser.parse_known_args()[0].until)
+
+    @property
+    def python(self) -> str:
+        """The command that runs a module of this copy of the package, in the job's environment."""
+        python = ["python", "-I"] if self.in_conda else [sys.executable, "-P"]
+        return shlex.join([*python, str(PACKAGE / "cache/launch.py")])
+
+    def launcher(self, wildcards: Any) -> str:
+        return f"env {KEEP_FREED_MEMORY} {self.python}" if wildcards.stage == "cuties_train" else self.python
+
+    def _file(self, name: str) -> Path:
+        return Path(self._workflow.basedir, "envs", f"{name}.yaml")
+
+    def environment_file(self, rule: str) -> Path:
+        return self._file("cuda" if self._wants_cuda and (trains(rule) or not self.on_cluster) else "cpu")
+
+    def environment(self, wildcards: Any) -> str:
+        return str(self.environment_file(getattr(wildcards, "stage", "")))
+
+    def all_cores(self, wildcards: Any) -> int:
+        if self.on_cluster:
+            return self._config.cluster_threads
+        sharing = self.side_by_side if wildcards.stage.endswith(("_train", "_predict")) else 1
+        return max(self.one_core(wildcards), int(self._workflow.cores) // sharing)
+
+    def one_core(self, _: Any) -> int:
+        """One real core's share of `--cores`, which may be more than the machine has."""
+        return 1 if self.on_cluster else math.ceil(int(self._workflow.cores) / available_cpu_count())
+
+    def real_threads(self, wildcards: Any, threads: int) -> int:
+        return threads if self.on_cluster else max(1, min(threads // self.one_core(wildcards), available_cpu_count()))
+
+    def device(self, wildcards: Any, threads: int) -> str:
+        """On a cluster only training has the GPU. It takes `threads` so that Snakemake does not rerun for a change."""
+        return "cpu" if self.on_cluster and not trains(wildcards.stage) else self._config.device
+
+    def resources(self, mem_mb: int, runtime: int, gpu: bool = False) -> dict[str, Any]:
+        """`gpu`: it asks for one where the configuration says so."""
+        config, on_gpu = self._config, gpu and self._config.gpu
+        optional: dict[str, Any] = {
+            "slurm_account": config.slurm_account,
+            "slurm_partition": (on_gpu and config.slurm_gpu_partition) or config.slurm_partition,
+        }
+        if on_gpu and "-" in (config.gpu_model or ""):  # The plugin's own `gpu_model` takes no hyphen.
+            optional |= {"nodes": 1, "slurm_extra": f"--gpus-per-node={config.gpu_model}:1"}
+        elif on_gpu:
+            optional |= {"gpu": 1, "gpu_model": config.gpu_model}
+        return {"mem_mb": mem_mb, "runtime": runtime, **{name: value for name, value in optional.items() if value}}
