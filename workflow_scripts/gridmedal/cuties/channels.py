@@ -1,5 +1,7 @@
 """Names of the feature channels, and what a mirror does to them."""
 
+from gridmedal.errors import UserError
+
 SUB_BLOCK_NAMES = tuple(f"{row}_{column}" for row in ("top", "middle", "bottom") for column in ("left", "mid", "right"))
 COLOUR_NAMES = ("red", "green", "blue")
 NAMES = (*SUB_BLOCK_NAMES, *COLOUR_NAMES, "ink")
@@ -9,7 +11,13 @@ INK = NAMES.index("ink")
 
 
 def _opposite(name: str) -> str:
-    return name.replace("left", "right") if "left" in name else name.replace("right", "left")
+    """Only whole words are swapped: `brightness` has no side."""
+    opposite = "_".join({"left": "right", "right": "left"}.get(word, word) for word in name.split("_"))
+    if opposite not in NAMES:
+        raise UserError(
+            f"The channel `{name}` has no `{opposite}` for the mirror to swap it with. Add that, or rename it."
+        )
+    return opposite
 
 
 MIRRORED = [NAMES.index(_opposite(name)) for name in NAMES]

@@ -13,7 +13,7 @@ BLOCK = 4
 
 def soft_dice(logits: Tensor, features: Tensor, targets: Tensor) -> Tensor:
     """One value an image."""
-    ink, pet = features[..., channels.INK] / 255, logits.sigmoid()
+    ink, pet = features[..., channels.INK].float() / 255, logits.sigmoid()
     return (2 * (ink * pet * targets).sum((1, 2)) + 1) / ((ink * (pet + targets)).sum((1, 2)) + 1)
 
 

@@ -1,6 +1,6 @@
 """The keys of a recipe that say how trained nets make a mask. No training imports them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -18,4 +18,6 @@ class Masking(Settings):
 
 
 class CutiesRecipe(Masking, Training):
-    pass
+    def as_written(self) -> dict[str, Any]:
+        masking = {"prediction_sides": list(self.prediction_sides), "members": self.members, "speck": self.speck}
+        return self.model_dump(mode="json") | masking

@@ -45,3 +45,8 @@ def coloured_text(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], columns: in
         line = "".join("\x1b[38;2;{};{};{}m{}".format(*c, converter.GLYPHS[g]) if on else " " for c, g, on in cells)
         lines.append(f"{line.rstrip()}\x1b[0m")
     return "\n".join(lines)
+
+
+def unpacked(cells: bytes) -> NDArray[np.bool_]:
+    """The cells (128, 128) that a score's `examples.parquet` holds as bits."""
+    return np.unpackbits(np.frombuffer(cells, np.uint8)).reshape(CELLS, CELLS) > 0

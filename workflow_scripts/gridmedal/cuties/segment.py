@@ -1,11 +1,13 @@
 """Segment a contest render or an ordinary photo with a trained model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 
 from gridmedal.common.user_files import read_file
 from gridmedal.cuties import converter, pictures
@@ -15,7 +17,6 @@ from gridmedal.cuties.decision import pet_cells
 from gridmedal.cuties.features import glyph_features
 from gridmedal.cuties.geometry import CELL, CELLS, PIXELS
 from gridmedal.cuties.ink import ink_of, ink_rule
-from gridmedal.cuties.masking import Masking
 from gridmedal.cuties.predictor import Predictor
 
 RENDER_CONTRAST = 0.5
@@ -29,7 +30,12 @@ class Segmentation:
     chances: NDArray[np.float32]
     """That each cell is pet, (128, 128)."""
     cells: NDArray[np.bool_]
-    converted: bool
+    photo: Image.Image | None
+    """The file, upright, if it was no render."""
+
+    @property
+    def converted(self) -> bool:
+        return self.photo is not None
 
     @property
     def mask(self) -> NDArray[np.bool_]:
@@ -38,6 +44,20 @@ class Segmentation:
 
     def overlay(self) -> Image.Image:
         return pictures.overlay(self.pixels, self.cells)
+
+    @property
+    def photo_mask(self) -> NDArray[np.bool_] | None:
+        """The whole pet, at the photo's own height and width."""
+        if self.photo is None:
+            return None
+        smooth = Image.fromarray(ndimage.gaussian_filter(self.cells.astype(np.uint8) * 255, 0.7))
+        return np.asarray(smooth.resize(self.photo.size, Image.Resampling.BILINEAR)) > 127
+
+    def photo_overlay(self) -> Image.Image | None:
+        """The photo, with all but the pet dimmed."""
+        if self.photo is None or (pet := self.photo_mask) is None:
+            return None
+        return Image.composite(self.photo, self.photo.point(lambda value: value // 3), Image.fromarray(pet))
 
     def text(self, columns: int = 80) -> str:
         """The pet in terminal colours."""
@@ -52,14 +72,14 @@ def _is_render(image: Image.Image) -> bool:
     return any(light.min() <= RENDER_CONTRAST * light.max() for light in (cell.mean(axis=0), cell.mean(axis=1)))
 
 
-def segment(path: Path, predictor: Predictor, threshold: float, masking: Masking) -> Segmentation:
+def segment(path: Path, predictor: Predictor, sides: Sequence[int], threshold: float, speck: float) -> Segmentation:
     content = read_file(path, MAX_MEMBER_BYTES)
     image = images.read_photo(content, str(path))
-    converted = not _is_render(image)
+    photo = None if _is_render(image) else image
     pixels = (
-        images.rgbx(converter.render(converter.cell_colours(image)))
-        if converted
+        images.rgbx(converter.render(converter.cell_colours(photo)))
+        if photo
         else images.read_render(content, str(path))
     )
-    chances = predictor(glyph_features(pixels, ink_of(pixels))[None], masking.prediction_sides)[0]
-    return Segmentation(pixels, chances, pet_cells(chances, threshold, masking.speck), converted)
+    chances = predictor(glyph_features(pixels, ink_of(pixels))[None], sides)[0]
+    return Segmentation(pixels, chances, pet_cells(chances, threshold, speck), photo)

@@ -50,6 +50,10 @@ class Archive(Members):
         table, rows = self._rows(file_name, ("id", column))
         return dict(zip(by_id(rows), self._resolve(table, rows, 1), strict=True))
 
+    def is_key(self) -> bool:
+        """Whether it is only the answers to a class's contest."""
+        return not self.find("train.csv") and bool(self.find("test_labels.csv"))
+
     def test(self) -> dict[str, str]:
         """The image's member for each id of `test.csv`, in order."""
         return self._by_id("test.csv", "img")

@@ -9,6 +9,7 @@ import pooch
 from gridmedal.cuties.data.oxford import ANNOTATIONS, PHOTOS
 from gridmedal.errors import UserError, exit_on_user_error
 
+RETRIES = 3
 CHECKSUMS = {ANNOTATIONS: "md5:95a8c909bbe2e81eed6a22bccdf3f68f", PHOTOS: "md5:5c4f3ee8e5d25df40f4fd59a7f44e54c"}
 
 
@@ -20,9 +21,11 @@ def download(url: str, folder: Path, checksums: Mapping[str, str] = CHECKSUMS) -
             missing.append(name)
         elif f"md5:{pooch.file_hash(str(folder / name), 'md5')}" != checksum:
             raise UserError(f"{folder / name} is not the official file. Move it away, then download again.")
+    staging.mkdir(parents=True, exist_ok=True)
+    server = pooch.create(staging, f"{url.rstrip('/')}/", registry=dict(checksums), retry_if_failed=RETRIES)
     for name in missing:
         try:
-            pooch.retrieve(f"{url.rstrip('/')}/{name}", checksums[name], name, staging, progressbar=True)
+            server.fetch(name, progressbar=True)
         except (OSError, ValueError) as error:
             raise UserError(f"Could not download {name}: {error} Try again, or set pets_url to a mirror.") from None
     for name in missing:

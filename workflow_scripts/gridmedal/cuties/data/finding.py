@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from gridmedal.cuties.data.fingerprint import COMPETITION
 from gridmedal.cuties.data.oxford import ANNOTATIONS, PHOTOS
 from gridmedal.errors import UserError
 
+COMPETITION = "neoai-2026-day-1-cv"
 DATA = Path("data")
 
 

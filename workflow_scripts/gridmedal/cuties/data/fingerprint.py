@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gridmedal.cache.code import digest
-from gridmedal.common.marker import MARKER, marked_kind
+from gridmedal.common.digests import digest
+from gridmedal.common.user_files import MARKER, marked_kind
 from gridmedal.cuties.data import oxford
 from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.data.finding import COMPETITION
 
-COMPETITION = "neoai-2026-day-1-cv"
 OFFICIAL_COUNTS = (3680, 500)
 
 

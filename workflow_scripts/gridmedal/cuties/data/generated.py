@@ -6,6 +6,7 @@ import json
 import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from PIL import Image
 
 from gridmedal.common.parallel import thread_map
 from gridmedal.cuties import converter
+from gridmedal.cuties.data.fingerprint import survey_archive
 
 Pet = tuple[NDArray[np.uint8], NDArray[np.bool_]]
 """Cell colours (128, 128, 3) and the pet's cells (128, 128)."""
@@ -30,8 +32,11 @@ def _table(header: tuple[str, str], rows: list[tuple[str, str]]) -> str:
     return text.getvalue()
 
 
-def write(out: Path, kind: str, train: Sequence[str], test: Sequence[str], pet: Callable[[str], Pet]) -> None:
-    """Draw `pet(name)` for each name into `out/cuties.zip`, marked as `kind`, with the test masks included."""
+def write(out: Path, kind: str, train: Sequence[str], test: Sequence[str], pet: Callable[[str], Pet]) -> dict[str, Any]:
+    """Draw `pet(name)` for each name into `out/cuties.zip`, marked as `kind`, with the test masks included.
+
+    Returns the stage's notes: the hash of each part.
+    """
 
     def draw(name: str) -> tuple[bytes, bytes]:
         colours, cells = pet(name)
@@ -54,3 +59,4 @@ def write(out: Path, kind: str, train: Sequence[str], test: Sequence[str], pet: 
         for name, (page, label) in zip(names, thread_map(draw, names, f"drawing {kind} data"), strict=True):
             archive.writestr(zipfile.ZipInfo(image[name]), page)
             archive.writestr(zipfile.ZipInfo(mask[name]), label)
+    return {"parts": survey_archive(out / "cuties.zip")}

@@ -16,28 +16,39 @@ from gridmedal.errors import UserError
 
 MAX_PIXELS = 150_000_000
 LOSSLESS = ("PNG", "BMP", "TIFF", "GIF")
-FORMATS = (*LOSSLESS, "JPEG", "WEBP")
+FORMATS = (*LOSSLESS, "JPEG", "WEBP", "AVIF", "HEIF")
 FAINT, MAX_FAINT_SHARE = 16, 0.35
 """Nearly black pixels are under 5 % of a replica render, and typically half of one that has been a JPEG."""
 
+Image.init()
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS is the limit
+
+
+class Unreadable(Exception):
+    """Raised inside `opened`, which adds the file's name."""
 
 
 @contextmanager
 def opened(content: bytes, name: str) -> Iterator[Image.Image]:
     """Open by content, whatever the extension. Damage met inside the block is reported under `name`."""
     refuse_lfs_pointer(content, name)
+    if content[4:8] == b"ftyp":  # HEIC or AVIF. Only photos come so, and no job's environment has this library.
+        import pillow_heif
+
+        pillow_heif.register_heif_opener()
     too_large = UserError(f"{name} has more than {MAX_PIXELS:,} pixels. Shrink it first.")
     try:
-        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+        with Image.open(io.BytesIO(content), formats=[kind for kind in FORMATS if kind in Image.OPEN]) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             yield image
     except Image.DecompressionBombError:
         raise too_large from None
+    except Unreadable as problem:
+        raise UserError(f"{name} {problem}") from None
     except UnidentifiedImageError:
         raise UserError(f"{name} is damaged, or not one of {', '.join(FORMATS)}. Copy or save it again.") from None
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         raise UserError(f"{name} is truncated or damaged ({error}). Copy or download it again.") from None
 
 
@@ -58,7 +69,19 @@ def verify(content: bytes, name: str) -> None:
             image.load()
 
 
+def _in_eight_bits(image: Image.Image) -> Image.Image:
+    """Pillow would clip deeper grey values. Their white is the least of the usual ones that none of them passes."""
+    values = np.asarray(image).astype(np.float32)
+    whites = (65535,) if image.mode.startswith("I;16") else (1, 255, 65535, 2**31 - 1)[image.mode == "I" :]
+    white = next((white for white in whites if values.max() <= 1.1 * white), None)
+    if white is None or values.min() < -0.1 * values.max():
+        raise Unreadable(f"has grey values from {values.min():g} to {values.max():g}. Save it with 8 bits a channel.")
+    return Image.fromarray((values * (255 / white)).round().clip(0, 255).astype(np.uint8))
+
+
 def _on_black(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        image = _in_eight_bits(image)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
@@ -96,13 +119,10 @@ def read_mask(content: bytes, name: str) -> NDArray[np.bool_]:
             return _palette_mask(image)
         if image.mode == "1":
             return np.asarray(image).view(np.uint8) != 0  # Pillow stores true as 255, which sums wrongly.
-        return np.asarray(image) != 0 if image.mode in ("L", "I", "I;16") else ink_of(rgbx(image))
+        return np.asarray(image) != 0 if image.mode.startswith(("I", "F")) or image.mode == "L" else ink_of(rgbx(image))
 
 
 def read_photo(content: bytes, name: str) -> Image.Image:
     """An RGB photo, turned upright by its EXIF tag."""
     with opened(content, name) as image:
-        upright = ImageOps.exif_transpose(image)
-        if upright.mode.startswith("I;16"):
-            upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-        return _on_black(upright)
+        return _on_black(ImageOps.exif_transpose(image))

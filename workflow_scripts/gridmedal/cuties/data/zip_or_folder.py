@@ -19,7 +19,7 @@ def normal_name(name: str) -> str:
     return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/")).as_posix()
 
 
-def _is_clutter(name: str) -> bool:
+def is_clutter(name: str) -> bool:
     return any(part == "__MACOSX" or part.startswith("._") for part in name.split("/"))
 
 
@@ -46,7 +46,7 @@ class Members:
             normal = normal_name(name)
             if normal in self.names:
                 raise UserError(f"{path} holds {normal} twice. Pack it again with one.")
-            if not _is_clutter(normal):
+            if not is_clutter(normal):
                 self.names[normal] = name
 
     def place(self, name: str) -> str:

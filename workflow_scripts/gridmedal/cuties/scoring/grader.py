@@ -2,6 +2,7 @@
 
 import csv
 import io
+from contextlib import closing
 from pathlib import Path
 
 from gridmedal.common import atomic
@@ -9,15 +10,18 @@ from gridmedal.common.grade import Grade
 from gridmedal.common.intervals import mean_interval
 from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.data.holdout import holdout_rows
-from gridmedal.cuties.scoring import submission_file
+from gridmedal.cuties.scoring import diagnosis, submission_file
 from gridmedal.errors import UserError
 
 
 class CutiesGrader:
+    SUFFIXES = (".csv", ".gz", ".zip", ".tsv", ".xlsx", ".xls", ".ods")
+
     def __init__(self, archive: Path, data: str, split: str | None) -> None:
         self._source, self._data = Archive(archive), data
-        train = self._source.train()
-        self._holdout = {f"holdout_{row:04d}": train[row] for row in holdout_rows(len(train))}
+        # A class's key has no training images.
+        train = self._source.train() if split == "holdout" or not self._source.is_key() else []
+        self._holdout = {f"holdout_{row:04d}": train[row] for row in holdout_rows(len(train))} if train else {}
         if split not in (None, "holdout", "test"):
             raise UserError(f"Cuties has no split '{split}'. Choose holdout or test.")
         self._split = split
@@ -30,20 +34,23 @@ class CutiesGrader:
         csv.writer(text, lineterminator="\n").writerows([("id", "img"), *rows])
         atomic.write(path, text.getvalue().encode())
 
+    def _split_of(self, path: Path) -> str:
+        with closing(submission_file.rows_of(path)) as rows:
+            first = next(rows, None)
+        return self._split or ("holdout" if first and first.values[0] in self._holdout else "test")
+
     def __call__(self, path: Path) -> Grade:
-        rows = submission_file.read_submission(path)
-        split = self._split or ("holdout" if rows.keys() & self._holdout.keys() else "test")
-        if split == "test" and not self._source.find("test_labels.csv"):
-            submission_file.require_ids(path, rows, self._source.test())
-            submission_file.require_valid_masks(rows)
-            return Grade(
-                str(path),
-                self._data,
-                split,
-                note="valid, but the test masks are private: predict the holdout for a score",
-            )
-        masks = self._source.test_masks() if split == "test" else {name: row[2] for name, row in self._holdout.items()}
-        submission_file.require_ids(path, rows, masks)
-        dice = submission_file.image_scores(rows, masks, self._source)["dice"]
-        low, high = mean_interval(dice)
-        return Grade(str(path), self._data, split, round(float(dice.mean()), 6), (round(low, 4), round(high, 4)))
+        split, source = self._split_of(path), self._source
+        renders = source.test() if split == "test" else {name: row[1] for name, row in self._holdout.items()}
+        causes = diagnosis.causes(path, submission_file.field_lengths(path, renders), renders, source)
+        try:
+            if split == "test" and not source.find("test_labels.csv"):
+                submission_file.require_valid_masks(path)
+                private = "valid, but the test masks are private: predict the holdout for a score"
+                return Grade(str(path), self._data, split, note="; ".join([*causes, private]))
+            masks = source.test_masks() if split == "test" else {name: row[2] for name, row in self._holdout.items()}
+            dice = submission_file.image_scores(path, masks, source)["dice"]
+        except UserError as error:
+            raise UserError(f"{error} Also, {'; '.join(causes)}." if causes else str(error)) from None
+        score, (low, high) = round(float(dice.mean()), 6), mean_interval(dice)
+        return Grade(str(path), self._data, split, score, (round(low, 4), round(high, 4)), "; ".join(causes))

@@ -15,16 +15,26 @@ def encode(mask: NDArray[np.bool_]) -> str:
     return " ".join(map(str, edges.tolist()))
 
 
+def painted(starts: NDArray[np.int64], lengths: NDArray[np.int64], size: int) -> NDArray[np.bool_]:
+    """The flat mask of runs that count from 0, in order, and neither overlap nor pass `size`."""
+    spans = np.diff(np.column_stack([starts, starts + lengths]).ravel(), prepend=0, append=size)
+    return np.repeat(np.arange(len(spans)) % 2 == 1, spans)
+
+
 def decode(text: str, place: str, shape: tuple[int, int] = (PIXELS, PIXELS)) -> NDArray[np.bool_]:
     words, size = text.split(), shape[0] * shape[1]
+    if text.startswith(("[", "(")):
+        raise UserError(
+            f"{place}: mask_rle is written as a Python list. Write the numbers with spaces between, and no more."
+        )
     if re.search(r"[^0-9\s]|\d{10}", text) or len(words) % 2:
         raise UserError(f"{place}: mask_rle must be pairs of whole numbers, or empty for an empty mask.")
-    starts, lengths = np.array(words, np.int64).reshape(-1, 2).T
-    order = np.argsort(starts)
-    starts, ends = starts[order] - 1, (starts + lengths)[order] - 1
-    if (starts < 0).any() or (lengths < 1).any() or (ends > size).any():
+    runs = np.array(words, np.int64).reshape(-1, 2)
+    starts, lengths = runs[np.argsort(runs[:, 0])].T - [[1], [0]]
+    if (starts < 0).any():
+        raise UserError(f"{place}: a run of mask_rle starts at 0, so its positions are counted from 0. Count from 1.")
+    if (lengths < 1).any() or (starts + lengths > size).any():
         raise UserError(f"{place}: a run of mask_rle is empty or leaves the image. Pixels count from 1 to {size:,}.")
-    if (starts[1:] < ends[:-1]).any():
+    if (starts[1:] < (starts + lengths)[:-1]).any():
         raise UserError(f"{place}: runs of mask_rle overlap. Each pair is a start and a length, not an end.")
-    spans = np.diff(np.column_stack([starts, ends]).ravel(), prepend=0, append=size)
-    return np.repeat(np.arange(len(spans)) % 2 == 1, spans).reshape(shape, order="F")
+    return painted(starts, lengths, size).reshape(shape, order="F")

@@ -1,13 +1,15 @@
 """Write a score's two files."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from gridmedal.common.intervals import mean_interval
 
 
-def write_scores(out: Path, part: str, scores: pd.DataFrame, data: str, recipe: str) -> None:
+def write_scores(out: Path, part: str, scores: pd.DataFrame, data: str, recipe: str) -> dict[str, Any]:
+    """Returns the stage's notes."""
     low, high = mean_interval(scores["dice"])
     lines = [
         f"{scores['dice'].mean():.6f}",
@@ -17,4 +19,6 @@ def write_scores(out: Path, part: str, scores: pd.DataFrame, data: str, recipe: 
     ]
     (out / f"{part}_dice.txt").write_text("\n".join(lines) + "\n")
     scores.assign(data=data, recipe=recipe).to_parquet(out / f"{part}_scores.parquet", index=False)
-    print(f"{part} Dice", " | ".join(lines))
+    score = float(scores["dice"].mean())
+    headline = f"{part} Dice {score:.4f} (95 % interval {low:.4f} to {high:.4f}), recipe {recipe}"
+    return {"headline": headline, "score": score, "interval": [low, high]}

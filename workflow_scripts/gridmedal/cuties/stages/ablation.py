@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from gridmedal.common import markdown
 from gridmedal.common.intervals import mean_interval
 from gridmedal.cuties.scoring.write_up import BLOCKS_AND_INK_RULE
+from gridmedal.report import markdown
 
 
 def run(out: Path, scores: list[Path], recipes: list[str], data: str) -> None:

@@ -8,18 +8,24 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gridmedal.common.parallel import thread_map
+from gridmedal.cuties import channels
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.data.probe import feature_probe
 from gridmedal.cuties.data.shards import ShardWriter
 from gridmedal.cuties.features import glyph_features
 from gridmedal.cuties.ink import cell_counts, cell_targets, ink_of
+from gridmedal.errors import UserError
 
 
 def image_arrays(source: Archive, image: str, mask: str | None) -> dict[str, NDArray[Any]]:
     pixels = images.read_render(source.read(image), source.place(image))
     ink = ink_of(pixels)
     arrays: dict[str, NDArray[Any]] = {"features": glyph_features(pixels, ink)}
+    if (count := arrays["features"].shape[-1]) != len(channels.NAMES):
+        raise UserError(
+            f"features.py computes {count} channels, and channels.py names {len(channels.NAMES)}. Name each."
+        )
     if mask is not None:
         counts = cell_counts(ink, images.read_mask(source.read(mask), source.place(mask)))
         arrays |= {"counts": counts, "targets": cell_targets(counts)}

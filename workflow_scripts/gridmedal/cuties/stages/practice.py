@@ -1,6 +1,7 @@
 """Stage: procedurally drawn pets → a practice zip. Its scores say nothing about real photos."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,7 +71,7 @@ def drawn_pet(random: np.random.RandomState) -> tuple[Image.Image, NDArray[np.bo
     return Image.fromarray(picture.clip(0, 255).astype(np.uint8)), figure[::step, ::step, 0] > 0
 
 
-def run(out: Path, train_images: int, test_images: int, seed: int) -> None:
+def run(out: Path, train_images: int, test_images: int, seed: int) -> dict[str, Any]:
     def pet(name: str) -> generated.Pet:
         picture, cells = drawn_pet(np.random.RandomState([seed, *name.encode()]))
         return converter.cell_colours(picture), cells
@@ -78,4 +79,4 @@ def run(out: Path, train_images: int, test_images: int, seed: int) -> None:
     train, test = (
         [f"{part}_{n:04d}" for n in range(count)] for part, count in (("train", train_images), ("test", test_images))
     )
-    generated.write(out, "practice", train, test, pet)
+    return generated.write(out, "practice", train, test, pet)

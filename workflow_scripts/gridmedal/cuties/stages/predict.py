@@ -1,4 +1,4 @@
-"""Stage: a model and features → shards of each cell's probability."""
+"""Stage: trained nets and features → shards of each cell's probability."""
 
 from pathlib import Path
 
@@ -11,12 +11,12 @@ from gridmedal.cuties.predictor import Predictor
 BATCH = 8
 
 
-def run(out: Path, model: Path, features: Path, sides: list[int], split: Path | None = None) -> None:
+def run(out: Path, members: list[Path], features: Path, sides: list[int], split: Path | None = None) -> None:
     """With `split`, only the holdout. `images.parquet` has each prediction's `id`, and its `row` in the features."""
     images = pd.read_parquet(features / "images.parquet", columns=["id"]).reset_index(names="row")
     if split:
         images = images[pd.read_parquet(split / "split.parquet")["role"] == "holdout"]
-    predictor = Predictor(model, (features / "probe.txt").read_text())
+    predictor = Predictor(members, (features / "probe.txt").read_text())
     shards, writer = Shards(features, "features"), ShardWriter(out, "chances")
     starts = range(0, len(images), BATCH)
     for start in progress(starts, "predicting", len(starts)):

@@ -1,6 +1,7 @@
 """Stage: Oxford-IIIT Pet's photos → a replica of the contest's zip."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -13,7 +14,7 @@ from gridmedal.cuties.geometry import CELLS
 TRIMAP_PET, TRIMAP_BORDER = 1, 3
 
 
-def run(out: Path, pets: Path) -> None:
+def run(out: Path, pets: Path) -> dict[str, Any]:
     annotations = oxford.Annotations(pets)
     train, test = annotations.names["train"], annotations.names["test"]
     colours = {}
@@ -27,4 +28,4 @@ def run(out: Path, pets: Path) -> None:
             cells = np.asarray(trimap.resize((CELLS, CELLS), Image.Resampling.NEAREST))
         return colours[name], np.isin(cells, (TRIMAP_PET, TRIMAP_BORDER))
 
-    generated.write(out, "replica", train, test, pet)
+    return generated.write(out, "replica", train, test, pet)

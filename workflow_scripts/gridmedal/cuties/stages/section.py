@@ -13,14 +13,12 @@ from gridmedal.common.intervals import mean_interval
 from gridmedal.cuties import pictures
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
-from gridmedal.cuties.data.shards import Shards
-from gridmedal.cuties.decision import pet_cells
 from gridmedal.cuties.geometry import CELL, CELLS
 from gridmedal.cuties.ink import cell_counts, cell_targets, ink_of, ink_rule
 from gridmedal.cuties.scoring import write_up
+from gridmedal.report import verdicts
 from gridmedal.report.charts import chart
 from gridmedal.report.markup import png, render, write_section
-from gridmedal.report.paired import paired_difference
 
 SHOWN = 3
 ZOOM_CELLS = 12
@@ -57,8 +55,8 @@ def _zoom(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], mask: NDArray[np.bo
     return {title: png(Image.fromarray(view[top : top + side, left : left + side])) for title, view in views.items()}
 
 
-def _examples(scores: pd.DataFrame, predictions: Path, archive: Path, threshold: float, speck: float) -> dict[str, Any]:
-    source, chances = Archive(archive), Shards(predictions, "chances")
+def _examples(scores: pd.DataFrame, archive: Path) -> dict[str, Any]:
+    source = Archive(archive)
     members, order = source.train(), scores["dice"].sort_values(ascending=False, kind="stable").index.tolist()
     middle = max(0, (len(order) - SHOWN) // 2)
     groups: dict[str, list[dict[str, Any]]] = {}
@@ -67,7 +65,7 @@ def _examples(scores: pd.DataFrame, predictions: Path, archive: Path, threshold:
         for number in numbers:
             name, image, label = members[scores["row"][number]]
             pixels, mask = images.read_render(source.read(image), image), images.read_mask(source.read(label), label)
-            pet = pet_cells(chances[number], threshold, speck)
+            pet = pictures.unpacked(scores["cells"][number])
             true = cell_targets(cell_counts(ink_of(pixels), mask)) > 0.5
             pair = np.hstack([pictures.brightest(pixels), np.asarray(pictures.mistakes(pixels, pet, true))])
             shown = {"name": name, "dice": scores["dice"][number], "empty": not mask.any()}
@@ -76,35 +74,31 @@ def _examples(scores: pd.DataFrame, predictions: Path, archive: Path, threshold:
     return {"examples": groups, "zoom": zoom}
 
 
-def run(
-    out: Path, scores: list[Path], models: list[Path], predictions: Path, archive: Path, recipes: list[str], data: str,
-    threshold: float, speck: float,
-) -> None:  # fmt: skip
-    tables = [pd.read_parquet(folder / "holdout_scores.parquet") for folder in scores]
-    selected = tables[0]
-    rows: list[dict[str, Any]] = []
-    for recipe, table, model in zip(recipes, tables, models, strict=True):
-        gain = selected["dice"] - table["dice"]
-        rows.append(
-            {
-                "recipe": recipe,
-                "dice": f"{table['dice'].mean():.4f}",
-                "interval": "{:.4f} to {:.4f}".format(*mean_interval(table["dice"])),
-                "training": record.read(model),
-                "paired": paired_difference(gain.mean(), gain, 4),
-            }
-        )
+def run(out: Path, scores: list[Path], models: list[Path], archive: Path, recipes: verdicts.Seeds, data: str) -> None:
+    names, folders = [name for name, _ in recipes], [own[0] for own in verdicts.by_recipe(scores, recipes)]
+    tables = [pd.read_parquet(folder / "holdout_scores.parquet") for folder in folders]
+    selected = tables[0].assign(cells=pd.read_parquet(folders[0] / "examples.parquet")["cells"])
+    rows: list[dict[str, Any]] = [
+        {
+            "recipe": name,
+            "dice": f"{table['dice'].mean():.4f}",
+            "interval": "{:.4f} to {:.4f}".format(*mean_interval(table["dice"])),
+            "training": record.read(model),
+        }
+        for name, table, model in zip(names, tables, models, strict=True)
+    ]
     html = render(
         __file__,
         rows=rows,
         scores=selected,
-        charts=_charts(recipes, models, selected["dice"]),
+        verdicts=verdicts.as_html(scores, recipes, 4),
+        charts=_charts(names, models, selected["dice"]),
         published=write_up if data == "official" else None,
         miss=pictures.MISS,
         false_alarm=pictures.FALSE_ALARM,
-        **_examples(selected, predictions, archive, threshold, speck),
+        **_examples(selected, archive),
     )
-    headline = {"recipe": recipes[0], "score": rows[0]["dice"], "interval": rows[0]["interval"]}
+    headline = {"recipe": names[0], "score": rows[0]["dice"], "interval": rows[0]["interval"]}
     write_section(
         out, html, task="cuties", title="Terminal Cuties", data=data, metric="Dice on the holdout", **headline
     )

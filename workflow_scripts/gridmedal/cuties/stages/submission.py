@@ -14,7 +14,7 @@ from gridmedal.cuties.ink import ink_of, ink_rule
 from gridmedal.cuties.scoring import rle
 
 
-def run(out: Path, predictions: Path, archive: Path, threshold: float, speck: float) -> None:
+def run(out: Path, predictions: Path, archive: Path, threshold: float, speck: float) -> dict[str, str]:
     source, chances = Archive(archive), Shards(predictions, "chances")
     tests = list(source.test().items())
 
@@ -27,4 +27,9 @@ def run(out: Path, predictions: Path, archive: Path, threshold: float, speck: fl
     with io.TextIOWrapper(packed, "utf-8", newline="") as text:
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(("id", "mask_rle"))
-        writer.writerows(thread_map(row, range(len(tests)), "encoding masks"))
+        empty = 0
+        for name, runs in thread_map(row, range(len(tests)), "encoding masks"):
+            writer.writerow((name, runs))
+            empty += not runs
+    warning = {"warning": "every mask is empty. Train for longer, or lower cuties_threshold."}
+    return {"headline": "submission"} | (warning if empty == len(tests) else {})

@@ -17,9 +17,9 @@ Loss = Callable[[nn.Module, Tensor, Tensor], Tensor]
 
 class Lanes:
     def __init__(self, model: nn.Module, loss: Loss, count: int) -> None:
-        self._weights, self._loss = list(model.parameters()), loss
+        self.weights, self._loss = [weight for weight in model.parameters() if weight.requires_grad], loss
         # The copies share the weights. Only the model's own running statistics are ever used.
-        self._models = [model, *(copy.deepcopy(model, {id(w): w for w in self._weights}) for _ in range(count - 1))]
+        self._models = [model, *(copy.deepcopy(model, {id(w): w for w in self.weights}) for _ in range(count - 1))]
         threads = torch.get_num_threads()
         workers = min(count, threads)
         self.map: Callable[..., Iterator[Any]] = map
@@ -31,7 +31,7 @@ class Lanes:
 
         def part(model: nn.Module, x: Tensor, y: Tensor) -> tuple[Tensor, ...]:
             loss = self._loss(model, x, y) * (len(x) / len(features))
-            return loss.detach(), *torch.autograd.grad(loss, self._weights, materialize_grads=True)
+            return loss.detach(), *torch.autograd.grad(loss, self.weights, materialize_grads=True)
 
         count = min(len(self._models), max(len(features) // 2, 1))  # Batch norm needs two images.
         parts = self.map(part, self._models, features.tensor_split(count), targets.tensor_split(count))
