@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from gridmedal.common import checkpoint
+from gridmedal.common import checkpoint, stored_model
 from gridmedal.errors import UserError
-from gridmedal.robots.data.probe import derived, feature_probe
+from gridmedal.robots.data.probe import fixed_snapshots
+from gridmedal.robots.derive import derived
+from gridmedal.robots.kinds import chances_of
+from gridmedal.robots.model import Model, fingerprints
 from gridmedal.robots.scoring import drawing
-from gridmedal.robots.stages.predict import chances_of
 from gridmedal.robots.table import Array, Table
 
 
@@ -28,11 +30,21 @@ class Prediction:
         return drawing.as_text(drawing.scene(self.table, row, self.chances[row]))
 
 
-def act(snapshots: Table, name: str | Path, model: Path) -> Prediction:
-    header, arrays = checkpoint.load(model, "robots")
-    groups = header["recipe"]["features"]
-    probe = feature_probe(groups)
+def act(snapshots: Table, name: str | Path, path: Path) -> Prediction:
+    header, arrays = stored_model.load(path, "robots")
+    kind, groups, expected = (
+        header["recipe"]["model"],
+        header["recipe"]["features"],
+        arrays.pop(checkpoint.CHECKS, None),
+    )
+    model, fixed = Model(header["facts"], arrays), derived(fixed_snapshots(), groups, "probe")
+    probe = fingerprints(fixed)
     if changed := [feature for feature, value in header["probe"].items() if probe.get(feature) != value]:
-        raise UserError(f"{model} was trained on another {changed[0]} than this code computes. Train it again.")
+        raise UserError(f"{path} was trained on another {changed[0]} than this code computes. Train it again.")
     table = derived(snapshots, groups, name)
-    return Prediction(table, chances_of(header, arrays, table))
+    try:
+        if expected is not None:  # Version 1 did not store it.
+            stored_model.require_same(chances_of(kind, model, fixed), expected, path)
+        return Prediction(table, chances_of(kind, model, table))
+    except (RuntimeError, KeyError, ValueError, TypeError, IndexError) as error:
+        raise stored_model.other_code(path, f"does not fit its model ({error!r:.100})") from None

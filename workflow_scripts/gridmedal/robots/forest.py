@@ -1,14 +1,19 @@
 """scikit-learn's boosted trees as plain arrays, which load without pickle and in any later version."""
 
+from contextlib import suppress
+from typing import Any
+
 import numpy as np
 from scipy.special import softmax
 
+from gridmedal.errors import UserError
 from gridmedal.robots.table import Array
 from gridmedal.robots.world import Action
 
 NEVER = -1e4
 """The logit of an action that training never saw."""
 NODES_AT_ONCE = 500_000
+ROWS_CHECKED = 500
 
 
 def grow(inputs: Array, labels: Array, categorical_first: bool, **settings: object) -> dict[str, Array]:
@@ -24,6 +29,16 @@ def grow(inputs: Array, labels: Array, categorical_first: bool, **settings: obje
         settings["early_stopping"] = False  # Its stratified split needs two rows of every action.
     booster = HistGradientBoostingClassifier(categorical_features=[0] if categorical_first else None, **settings)
     booster.fit(inputs, labels)
+    # The export reads private attributes, which any release of scikit-learn may change.
+    sample = inputs[:: 1 + len(inputs) // ROWS_CHECKED]
+    with suppress(AttributeError, KeyError, IndexError, ValueError):
+        forest = _exported(booster, seen, bias)
+        if np.allclose(probabilities(forest, sample)[:, seen], booster.predict_proba(sample), atol=1e-5):
+            return forest
+    raise UserError("This version of scikit-learn stores its trees otherwise. Install the one in constraints.txt.")
+
+
+def _exported(booster: Any, seen: Array, bias: Array) -> dict[str, Array]:
     actions = seen[1:] if len(seen) == 2 else seen
     bias[actions] = booster._baseline_prediction.ravel()
     trees = [tree for iteration in booster._predictors for tree in iteration]
@@ -46,6 +61,7 @@ def grow(inputs: Array, labels: Array, categorical_first: bool, **settings: obje
         "feature": nodes["feature_idx"],
         "threshold": nodes["num_threshold"],
         "going_left": going_left,
+        "missing_right": nodes["missing_go_to_left"] == 0,
         "value": nodes["value"],
     }
 
@@ -57,7 +73,11 @@ def _logits(forest: dict[str, Array], inputs: Array) -> Array:
     while len(moving):
         now = nodes[moving]
         values, bits = inputs[moving // trees, forest["feature"][now]], forest["going_left"][now]
-        right = np.where(bits, bits >> values.astype(np.int64) & 1 == 0, values > forest["threshold"][now])
+        right = np.where(
+            bits, bits >> np.where(bits, values, 0).astype(np.int64) & 1 == 0, values > forest["threshold"][now]
+        )
+        if values.dtype.kind == "f" and "missing_right" in forest:
+            right = np.where(np.isnan(values), forest["missing_right"][now], right)
         nodes[moving] = forest["children"][now, right.view(np.uint8)]
         moving = moving[nodes[moving] != now]
     return forest["value"][nodes].reshape(-1, trees) @ np.eye(len(Action))[forest["actions"]]

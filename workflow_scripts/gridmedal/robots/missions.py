@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gridmedal.errors import UserError
-from gridmedal.robots.data.snapshots import refuse
-from gridmedal.robots.table import Table
+from gridmedal.robots.table import Table, refuse
 from gridmedal.robots.world import COLOURS, OBJECTS, Family, Thing
 
 PHRASINGS = {
@@ -27,18 +26,43 @@ PHRASINGS = {
 COLUMNS = ("family", "phrasing", "x_thing", "x_colour", "y_thing", "y_colour")
 """Without a Y, its thing and colour are 0."""
 
-_OBJECT = re.compile(rf"\b({'|'.join(COLOURS)}) ({'|'.join(thing.name.lower() for thing in OBJECTS)})\b")
+VERBS = {
+    Family.GO: {"go": 0, "approach": 1, "move": 2, "find": 3, "walk": 0, "head": 0, "navigate": 0, "stand": 3},
+    Family.PICK: {"pick up": 4, "take": 5, "grab": 6, "collect": 7, "pick": 4},
+    Family.PUT: {"put": 8, "place": 10, "move": 11},
+}
+"""A new combination counts as the listed phrasing that is nearest to it, so that every stored model can take it."""
+_OBJECT = re.compile(
+    rf"\b(?:(?:the|an?) )?({'|'.join(COLOURS)}) ({'|'.join(thing.name.lower() for thing in OBJECTS)})\b"
+)
+_BESIDE = "next to|beside|adjacent to|near"
+_SENTENCES = {
+    Family.GO: re.compile(rf"(\w+)(?: (?:to|towards?|up to|over to|{_BESIDE}))? X(?: and stand (?:{_BESIDE}) it)?"),
+    Family.PICK: re.compile(r"(pick up|\w+)(?: up)? X(?: up)?"),
+    Family.PUT: re.compile(rf"(\w+) X ({_BESIDE}) Y"),
+}
+
+
+def _phrasing(template: str) -> int | None:
+    for family, sentence in _SENTENCES.items():
+        match = sentence.fullmatch(template)
+        if match and match[1] in VERBS[family] and template != "move X":  # Move it, or move to it?
+            if family == Family.PUT:
+                beside = match[2] == "beside"
+                return VERBS[family][match[1]] if (match[1] == "place") == beside else 9 if beside else 8
+            return VERBS[family][match[1]]
+    return None
 
 
 def parse_mission(text: str) -> tuple[int, ...] | None:
-    """The values of `COLUMNS`, or None if the text is not one of the twelve phrasings."""
-    tidy = " ".join(text.lower().split()).removesuffix(".").rstrip().replace("gray", "grey")
-    template = _OBJECT.sub("Y", _OBJECT.sub("X", tidy, count=1))
-    if template not in PHRASINGS:
+    """The values of `COLUMNS`, or None if the text is not a known verb with its objects and their relation."""
+    tidy = " ".join(text.lower().replace(",", " ").split()).rstrip(".! ").replace("gray", "grey")
+    phrasing = _phrasing(_OBJECT.sub("Y", _OBJECT.sub("X", tidy, count=1)))
+    if phrasing is None:
         return None
     named = [(Thing[thing.upper()], COLOURS.index(colour)) for colour, thing in _OBJECT.findall(tidy)]
     x, y, *_ = *named, (0, 0)
-    return PHRASINGS[template], list(PHRASINGS).index(template), *x, *y
+    return list(PHRASINGS.values())[phrasing], phrasing, *x, *y
 
 
 def compute(table: Table, name: str | Path) -> Table:
@@ -47,7 +71,8 @@ def compute(table: Table, name: str | Path) -> Table:
     if None in rows:
         row = rows.index(None)
         raise UserError(
-            f"{name}, row {row} (from 0), field `mission`: {table['mission'][row]!r} is none of the twelve phrasings. "
+            f"{name}, row {row} (from 0), field `mission`: {table['mission'][row]!r} is not understood. "
+            "It needs a known verb, each object with its colour, and for two objects 'next to' or 'beside'. "
             "Write it like 'go to the red ball' or 'put the blue key next to the grey box'."
         )
     missions: Table = dict(zip(COLUMNS, np.array(rows, np.uint8).T.copy(), strict=True))

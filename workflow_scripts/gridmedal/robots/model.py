@@ -1,8 +1,7 @@
 """What every kind of model fits to, and what it returns."""
 
+import hashlib
 from dataclasses import dataclass, field
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -24,10 +23,6 @@ class Model:
         return {name.removeprefix(f"{part}/"): a for name, a in self.arrays.items() if name.startswith(f"{part}/")}
 
 
-def kind(name: str) -> ModuleType:
-    return import_module(f"gridmedal.robots.models.{name}")
-
-
 def feature_names(table: Table, group: str = "") -> list[str]:
     """Feature columns are named GROUP.NAME."""
     return [name for name in table if "." in name and name.startswith(group)]
@@ -41,3 +36,9 @@ def rows_of(robot: int, table: Table) -> Array:
     """The rows that a robot's own model learns from: its own, or all if it has none."""
     own = np.flatnonzero(table["robot"] == robot)
     return own if len(own) else np.arange(len(table["robot"]))
+
+
+def fingerprints(table: Table) -> dict[str, str]:
+    """Of each feature, so that no model is fed others than it learnt from."""
+    rounded = {name: table[name].astype("<f8").round(4) + 0.0 for name in feature_names(table)}
+    return {name: hashlib.sha256(values.tobytes()).hexdigest()[:8] for name, values in rounded.items()}

@@ -6,6 +6,8 @@ from gridmedal.robots import grid
 from gridmedal.robots.table import Array, Table
 from gridmedal.robots.world import Thing
 
+HOLDOUT_SHARE = 0.1
+
 
 def group_numbers(rows: Array) -> Array:
     """The same number for equal rows of (rows, k)."""

@@ -12,6 +12,7 @@ from gridmedal.robots.table import Array
 from gridmedal.robots.world import Action
 
 MAX_NESTING = 100
+MAX_BYTES = 32 * 2**20
 
 
 def _flattened(value: object, name: str | Path, depth: int = 0) -> Iterator[object]:
@@ -37,7 +38,7 @@ def checked_actions(values: list[object], count: int, name: str | Path) -> Array
 
 def read_actions(path: Path, count: int) -> Array:
     try:
-        values = [msgspec.json.decode(item) for item in read_items(path, "actions")]
+        values = [msgspec.json.decode(item) for item in read_items(path, "actions", MAX_BYTES)]
     except (msgspec.DecodeError, RecursionError) as error:
         raise UserError(f"{path}: {error}. Use the integers 0 to 5.") from None
     return checked_actions(values, count, path)

@@ -6,14 +6,14 @@ import msgspec
 
 from gridmedal.common.user_files import as_text, read_file
 from gridmedal.errors import UserError
+from gridmedal.robots.data.layout import MAX_BYTES
 
-MAX_BYTES = 4 * 2**30
 MAX_ROWS = 2_000_000
 
 
-def read_items(path: Path, what: str) -> list[msgspec.Raw]:
+def read_items(path: Path, what: str, limit: int = MAX_BYTES) -> list[msgspec.Raw]:
     try:
-        items = msgspec.json.decode(as_text(read_file(path, MAX_BYTES), path), type=list[msgspec.Raw])
+        items = msgspec.json.decode(as_text(read_file(path, limit), path), type=list[msgspec.Raw])
     except msgspec.ValidationError as error:
         raise UserError(f"{path}: {error}. It must hold a list of {what}.") from None
     except msgspec.DecodeError as error:

@@ -8,6 +8,18 @@ DEFAULT = Path("data/robots")
 FOLDERS = {"train": "train", "a": "test_leaderboard_a", "b": "test_leaderboard_b", "public": "test_public"}
 TEST_SPLITS = ("a", "b", "public")
 SNAPSHOTS = "observations.json"
+MAX_BYTES = 4 * 2**30
+
+
+def supplied() -> Path | None:
+    """The data that the user put in `data/`. None only if there is nothing like it."""
+    if DEFAULT.exists() or DEFAULT.is_symlink():
+        return DEFAULT
+    patterns = ("[Rr]obots*", f"*/{SNAPSHOTS}", f"*/*/{SNAPSHOTS}", f"*/*/*/{SNAPSHOTS}")
+    for stray in (path for pattern in patterns for path in DEFAULT.parent.glob(pattern)):
+        if not stray.parts[1].startswith("."):
+            raise UserError(f"{stray} is not in {DEFAULT}. Unpack or move the data there, or set robots_data.")
+    return None
 
 
 def score_name(split: str) -> str:

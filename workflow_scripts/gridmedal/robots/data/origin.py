@@ -4,9 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
-from gridmedal.cache import raw
-from gridmedal.cache.code import code_hashes
-from gridmedal.common.marker import MARKER, marked_kind
+from gridmedal.common.user_files import MARKER, marked_kind
+from gridmedal.robots.data import snapshots
 from gridmedal.robots.data.json_list import read_items
 from gridmedal.robots.data.layout import TEST_SPLITS, Layout
 
@@ -15,8 +14,6 @@ FIRST_SNAPSHOT = "258099a5ebb3c80e302f90953338bcb9538851cbbe8cad4c8bc76dfa21f6f1
 
 
 def _is_official(train: Path, tests: list[Path]) -> bool:
-    from gridmedal.robots.data import snapshots  # Slow to import, and the answer is usually remembered.
-
     items = read_items(train, "snapshots")
     first = snapshots.parse(items[:1], train)
     values = [*(first[name][0].tolist() for name in ("robot", "direction", "things", "colours")), first["mission"][0]]
@@ -31,5 +28,8 @@ def data_kind(layout: Layout) -> str:
     if marker := layout.find(MARKER):
         return marked_kind(marker.read_bytes(), marker)
     train, tests = layout.snapshots("train"), [path for split in TEST_SPLITS if (path := layout.snapshots(split))]
-    official = train and raw.remembered([train, *tests], code_hashes([__name__]), lambda: _is_official(train, tests))
-    return "official" if official else "user-supplied"
+    return "official" if train and _is_official(train, tests) else "user-supplied"
+
+
+def survey(root: Path) -> dict[str, str]:
+    return {"data": data_kind(Layout(root))}

@@ -1,25 +1,13 @@
-"""Every table of some snapshots in one go, outside the workflow."""
-
-import hashlib
-from collections.abc import Sequence
-from pathlib import Path
+"""Fixed snapshots. A model keeps what the code made of them, and so notices when that code has changed."""
 
 import msgspec
 import numpy as np
 
-from gridmedal.robots import missions, subgoals
 from gridmedal.robots.data import snapshots
-from gridmedal.robots.stages import features
 from gridmedal.robots.table import Table
 from gridmedal.robots.world import COLOURS, OBJECTS, ROBOTS, SIZE, Thing
 
 PROBE_ROWS = 120
-
-
-def derived(table: Table, groups: Sequence[str], name: str | Path) -> Table:
-    table = table | missions.compute(table, name)
-    table |= subgoals.compute(table)
-    return table | {column: values for group in groups for column, values in features.compute(group, table).items()}
 
 
 def _probe_snapshot(number: int) -> dict[str, object]:
@@ -43,9 +31,5 @@ def _probe_snapshot(number: int) -> dict[str, object]:
     }
 
 
-def feature_probe(groups: Sequence[str]) -> dict[str, str]:
-    """A fingerprint of what the code computes for each feature, so that no model is fed others than it learnt from."""
-    items = [msgspec.Raw(msgspec.json.encode(_probe_snapshot(number))) for number in range(PROBE_ROWS)]
-    table = derived(snapshots.parse(items, "probe"), groups, "probe")
-    rounded = {name: values.astype("<f8").round(4) + 0.0 for name, values in table.items() if "." in name}
-    return {name: hashlib.sha256(values.tobytes()).hexdigest()[:8] for name, values in rounded.items()}
+def fixed_snapshots() -> Table:
+    return snapshots.parse([msgspec.Raw(msgspec.json.encode(_probe_snapshot(n))) for n in range(PROBE_ROWS)], "probe")

@@ -1,8 +1,9 @@
 """Read and validate snapshots."""
 
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -10,7 +11,7 @@ from msgspec import Meta
 
 from gridmedal.errors import UserError
 from gridmedal.robots.data.json_list import read_items
-from gridmedal.robots.table import Array, Table
+from gridmedal.robots.table import Table, refuse
 from gridmedal.robots.world import COLOURS, MOVES, PORTABLE, ROBOTS, SIZE, Thing
 
 MAX_MISSION = 1000
@@ -27,14 +28,6 @@ class Snapshot(msgspec.Struct):
     carrying: Cell | None
 
 
-def refuse(faulty: Array, name: str | Path, field: str, problem: str) -> None:
-    """Report the first true entry of (rows,) or (rows, cells)."""
-    if faulty.any():
-        row, *cell = np.argwhere(faulty)[0]
-        where = "[{}][{}]".format(*divmod(cell[0], SIZE)) if cell else ""
-        raise UserError(f"{name}, row {row} (from 0), field `{field}{where}`: {problem}. Correct that snapshot.")
-
-
 def _check(table: Table, name: str | Path) -> None:
     things, colours, held = table["things"], table["colours"], table["held_thing"]
     border = np.pad(np.zeros((SIZE - 2, SIZE - 2), bool), 1, constant_values=True).ravel()
@@ -46,24 +39,26 @@ def _check(table: Table, name: str | Path) -> None:
     refuse(table["holds"] & ~portable, name, "carrying", "it must be null, or a key, ball, box or token and its colour")
 
 
-def parse(items: list[msgspec.Raw], name: str | Path) -> Table:
-    """`things` and `colours` are (rows, 64), indexed by row × 8 + column; the other columns are (rows,)."""
-    if not items:
-        raise UserError(f"{name} holds no snapshots. Give a list with at least one.")
+def _decoded(items: list[msgspec.Raw], name: str | Path) -> Iterator[Snapshot]:
     decoder = msgspec.json.Decoder(Snapshot, strict=False)
-    images, scalars, missions = bytearray(), bytearray(), []
     for row, item in enumerate(items):
         try:
-            snapshot = decoder.decode(item)
+            yield decoder.decode(item)
         except msgspec.DecodeError as error:
             raise UserError(f"{name}, row {row} (from 0): {error}. Correct that snapshot.") from None
+
+
+def as_table(snapshots: Iterable[Any]) -> Table:
+    """`things` and `colours` are (rows, 64), indexed by row × 8 + column; the other columns are (rows,)."""
+    images, scalars, missions = bytearray(), bytearray(), []
+    for snapshot in snapshots:
         images.extend(chain.from_iterable(chain.from_iterable(snapshot.image)))
         held = snapshot.carrying
         scalars.extend((snapshot.robot_id, snapshot.direction, held is not None, *(held or (0, 0))))
         missions.append(snapshot.mission)
-    things, colours = np.frombuffer(images, np.uint8).reshape(len(items), SIZE * SIZE, 2).transpose(2, 0, 1)
-    robot, direction, holds, held_thing, held_colour = np.frombuffer(scalars, np.uint8).reshape(len(items), -1).T
-    table: Table = {
+    things, colours = np.frombuffer(images, np.uint8).reshape(len(missions), SIZE * SIZE, 2).transpose(2, 0, 1)
+    robot, direction, holds, held_thing, held_colour = np.frombuffer(scalars, np.uint8).reshape(len(missions), -1).T
+    return {
         "robot": robot.copy(),
         "direction": direction.copy(),
         "holds": holds.astype(bool),
@@ -74,6 +69,12 @@ def parse(items: list[msgspec.Raw], name: str | Path) -> Table:
         "cell": (things == Thing.ROBOT).argmax(axis=1),
         "mission": np.array(missions, dtype=object),
     }
+
+
+def parse(items: list[msgspec.Raw], name: str | Path) -> Table:
+    if not items:
+        raise UserError(f"{name} holds no snapshots. Give a list with at least one.")
+    table = as_table(_decoded(items, name))
     _check(table, name)
     return table
 

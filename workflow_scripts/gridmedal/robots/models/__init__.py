@@ -1,1 +1,1 @@
-"""Kinds of model. Each module has `fit` and `predict`; see `docs/extending.md`."""
+"""Kinds of model, by the name in a recipe's `model`; see `docs/extending.md`."""

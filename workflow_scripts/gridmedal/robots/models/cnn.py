@@ -2,21 +2,34 @@
 
 import math
 from pathlib import Path
+from typing import Literal
 
 import torch
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gridmedal.common.device import pick_device
+from gridmedal.common.device import layout, pick_device
 from gridmedal.common.epochs import Epochs, Row
+from gridmedal.common.settings import Settings
 from gridmedal.robots.model import Model, feature_names, matrix
-from gridmedal.robots.recipe import Cnn
 from gridmedal.robots.table import Array, Table
 from gridmedal.robots.world import ROBOTS, SIZE, Action
 
 WIDTH, DENSE, DROPOUT, WARM_UP = 64, 256, 0.2, 0.3
 CENTRED_SIZE = 2 * SIZE - 1
 PREDICT_ROWS = 512
+
+
+class Cnn(Settings):
+    model: Literal["cnn"]
+    features: tuple[Literal["published"], Literal["planes"]] = ("published", "planes")
+    epochs: PositiveInt
+    batch_size: PositiveInt
+    learning_rate: PositiveFloat
+    weight_decay: NonNegativeFloat = 1e-4
+    centred: bool = False
+    seed: NonNegativeInt = 0
 
 
 class Inputs:
@@ -37,7 +50,8 @@ class Inputs:
             each = torch.arange(len(rows), device=maps.device)[:, None, None]
             maps = maps[each, cell // SIZE + span[:, None], cell % SIZE + span]
         constants = self.constants[rows, None, None].float().expand(*maps.shape[:3], -1)
-        return torch.cat([maps, constants], 3).permute(0, 3, 1, 2), self.features[rows].float(), self.robot[rows].long()
+        planes = torch.cat([maps, constants], 3).permute(0, 3, 1, 2).contiguous(memory_format=layout(maps.device))
+        return planes, self.features[rows].float(), self.robot[rows].long()
 
 
 class Net(nn.Module):

@@ -1,15 +1,26 @@
 """Boosted trees: one forest with the robot as a category, or one for each robot."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from gridmedal.common.progress import progress
+from gridmedal.common.settings import Settings
 from gridmedal.robots import forest
 from gridmedal.robots.model import Model, feature_names, matrix, rows_of
-from gridmedal.robots.recipe import Trees
 from gridmedal.robots.table import Array, Table
 from gridmedal.robots.world import ROBOTS, Action
+
+
+class Trees(Settings):
+    model: Literal["trees"]
+    features: Annotated[tuple[str, ...], Field(min_length=1)] = ("published",)
+    iterations: PositiveInt
+    learning_rate: PositiveFloat = 0.1
+    per_robot: bool = False
+    seed: NonNegativeInt = 0
 
 
 def fit(table: Table, labels: Array, recipe: Trees, resume: Path) -> Model:

@@ -1,6 +1,7 @@
 """Grade lists of actions as the official grader does."""
 
 import re
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from gridmedal.common.grade import Grade
@@ -14,6 +15,8 @@ from gridmedal.robots.rooms import room_numbers
 from gridmedal.robots.scoring import metric
 from gridmedal.robots.table import Table
 
+MARK_NOTE = "the official grader rejects its byte-order mark: save it as plain UTF-8"
+
 
 def _split_by_name(files: list[Path], available: list[str]) -> str:
     """A list does not say which split it is for, and A and B have the same length."""
@@ -26,6 +29,8 @@ def _split_by_name(files: list[Path], available: list[str]) -> str:
 
 
 class RobotsGrader:
+    SUFFIXES = (".json",)
+
     def __init__(self, root: Path, split: str | None, files: list[Path]) -> None:
         layout = Layout(root)
         split = split or _split_by_name(files, [name for name in TEST_SPLITS if layout.answers(name)])
@@ -41,4 +46,8 @@ class RobotsGrader:
     def __call__(self, path: Path) -> Grade:
         right = read_actions(path, len(self._labels)) == self._labels
         low, high = metric.interval(right, self._robots, self._rooms)
-        return Grade(str(path), self._data, score_name(self._split), metric.score(right, self._robots), (low, high))
+        with path.open("rb") as file:
+            note = MARK_NOTE if file.read(len(BOM_UTF8)) == BOM_UTF8 else ""
+        return Grade(
+            str(path), self._data, score_name(self._split), metric.score(right, self._robots), (low, high), note
+        )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gridmedal.common import markdown
+from gridmedal.report import markdown
 from gridmedal.robots.scoring.comparison import read_scores, score_cells
 
 

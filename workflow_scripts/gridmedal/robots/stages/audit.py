@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from gridmedal.common import markdown
-from gridmedal.robots import table as tables
+from gridmedal.report import markdown
+from gridmedal.robots.data import parquet
 from gridmedal.robots.rooms import group_numbers, room_numbers
 from gridmedal.robots.scoring import habits
 from gridmedal.robots.scoring.habits import percent
@@ -77,7 +77,7 @@ def _noise(table: Table) -> list[tuple[str, str]]:
 
 
 def run(out: Path, base: list[Path], labels: Path, data: str, marker: Path | None = None) -> None:
-    table = tables.load([*base, labels])
+    table = parquet.load([*base, labels])
     sizes = np.bincount(room_numbers(table))
     parts = [
         "# Robot Chasing audit",

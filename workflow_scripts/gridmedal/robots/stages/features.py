@@ -1,16 +1,10 @@
 """Stage: one group of features for one split."""
 
-from importlib import import_module
 from pathlib import Path
 
-from gridmedal.robots import table as tables
-from gridmedal.robots.table import Table
-
-
-def compute(group: str, table: Table) -> Table:
-    features: Table = import_module(f"gridmedal.robots.features.{group}").compute(table)
-    return {f"{group}.{name}": values for name, values in features.items()}
+from gridmedal.robots.data import parquet
+from gridmedal.robots.groups import group_columns, group_function
 
 
 def run(out: Path, base: list[Path], group: str) -> None:
-    tables.save(out, compute(group, tables.load(base)))
+    parquet.extend(out, base, lambda table: group_columns(group, group_function(group), table))

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from gridmedal.robots import table as tables
+from gridmedal.robots.data import parquet
 from gridmedal.robots.data.actions import read_actions
 
 
 def run(out: Path, answers: Path, snapshots: Path) -> None:
-    tables.save(out, {"label": read_actions(answers, len(tables.load([snapshots])["robot"]))})
+    parquet.save(out, {"label": read_actions(answers, len(parquet.load([snapshots])["robot"]))})

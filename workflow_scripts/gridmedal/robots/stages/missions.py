@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from gridmedal.robots import table as tables
+from gridmedal.robots.data import parquet
 from gridmedal.robots.missions import compute
 
 
 def run(out: Path, snapshots: Path, observations: Path) -> None:
     """`observations` is only named in messages."""
-    tables.save(out, compute(tables.load([snapshots]), observations))
+    parquet.extend(out, [snapshots], lambda table: compute(table, observations))

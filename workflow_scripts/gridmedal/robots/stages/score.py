@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from gridmedal.robots import table as tables
+from gridmedal.robots.data import parquet
 from gridmedal.robots.rooms import room_numbers
 from gridmedal.robots.scoring import metric, write_up
 from gridmedal.robots.table import Table
@@ -12,7 +12,7 @@ from gridmedal.robots.world import Subgoal
 
 
 def _scored(predictions: Path, table: Table) -> Table:
-    rows = tables.load([predictions])
+    rows = parquet.load([predictions])
     rows |= {name: table[name][rows["row"]] for name in ("robot", "subgoal", "room", "label")}
     return rows | {"right": rows["chances"].argmax(axis=1) == rows["label"]}
 
@@ -34,8 +34,8 @@ def _summary(rows: Table) -> dict[str, Any]:
 def run(
     out: Path, predictions: Path, base: list[Path], labels: Path, name: str, data: str, recipe: str,
     random: Path | None = None, marker: Path | None = None,
-) -> None:  # fmt: skip
-    table = tables.load([*base, labels])
+) -> dict[str, Any]:  # fmt: skip
+    table = parquet.load([*base, labels])
     table["room"] = room_numbers(table)
     rows = _scored(predictions, table)
     result = {"split": name, "data": data, "recipe": recipe, **_summary(rows)}
@@ -48,6 +48,10 @@ def run(
         result["published"] = known
         if low := known.get("always_up"):
             result["normalised_points"] = round(100 * (result["score"] - low) / (write_up.ASSUMED_MAX - low), 2)
-    tables.save(out, rows)
+    parquet.save(out, rows)
     (out / f"{name}.json").write_text(json.dumps(result, indent=2) + "\n")
-    print(f"{name} {result['score']:.4f} | data: {data} | recipe: {recipe}")
+    if name == "holdout":
+        examples = {"row": rows["row"], "score": 100.0 * rows["right"], "stratum": rows["robot"], "group": rows["room"]}
+        parquet.save(out, examples | {"subgoal": rows["subgoal"]}, "examples.parquet")
+    headline = "{} {:.1f} (95 % interval {:.1f} to {:.1f})".format(name, result["score"], *result["interval"])
+    return {"headline": f"{headline}, recipe {recipe}", "score": result["score"], "interval": result["interval"]}

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from gridmedal.cache import record
-from gridmedal.common import checkpoint
+from gridmedal.common import stored_model
+from gridmedal.report import verdicts
 from gridmedal.report.markup import render, write_section
-from gridmedal.report.paired import paired_difference
-from gridmedal.robots import table as tables
-from gridmedal.robots.scoring import drawing, metric
+from gridmedal.robots.data import parquet
+from gridmedal.robots.scoring import drawing
 from gridmedal.robots.scoring.comparison import read_scores, score_cells
 from gridmedal.robots.scoring.habits import habits
-from gridmedal.robots.table import Table
+from gridmedal.robots.table import Table, take
 from gridmedal.robots.world import Action, Subgoal
 
 VIEWS_SHOWN = 6
@@ -41,29 +41,29 @@ def _robot(rows: Table, importances: dict[str, float]) -> dict[str, Any]:
     }
 
 
-def run(out: Path, scores: list[Path], models: list[Path], base: list[Path]) -> None:
-    recipes = read_scores(scores)
-    holdouts = [splits["holdout"] for splits in recipes.values()]
-    scored = [tables.load([holdout["folder"]]) for holdout in holdouts]
-    rows = tables.take(tables.load(base), scored[0]["row"]) | scored[0]
-    compared = []
-    for (name, splits), other, model in zip(recipes.items(), scored, models, strict=True):
-        gain = rows["right"].astype(int) - other["right"]
-        paired = paired_difference(metric.score(gain, rows["robot"]), 100 * gain, 1, rows["robot"], rows["room"])
-        compared.append(
-            {"recipe": name, "cells": score_cells(splits), "training": record.read(model), "paired": paired}
-        )
-    importances = dict(enumerate(checkpoint.load(models[0], "robots")[0]["facts"].get("importances", ())))
+def run(
+    out: Path, scores: list[Path], seeds: list[Path], models: list[Path], base: list[Path], recipes: verdicts.Seeds
+) -> None:
+    scored_recipes = read_scores(scores)
+    holdouts = [splits["holdout"] for splits in scored_recipes.values()]
+    scored = parquet.load([holdouts[0]["folder"]])
+    rows = take(parquet.load(base), scored["row"]) | scored
+    compared = [
+        {"recipe": name, "cells": score_cells(splits), "training": record.read(model)}
+        for (name, splits), model in zip(scored_recipes.items(), models, strict=True)
+    ]
+    importances = dict(enumerate(stored_model.load(models[0], "robots")[0]["facts"].get("importances", ())))
     robots = [
         _robot(
-            tables.take(rows, rows["robot"] == robot),
+            take(rows, rows["robot"] == robot),
             dict(sorted(importances.get(robot, {}).items(), key=lambda p: -p[1])),
         )
         for robot in np.unique(rows["robot"])
     ]
     selected = holdouts[0]
     html = render(
-        __file__, rows=compared, robots=robots, splits=recipes[selected["recipe"]], actions=drawing.ACTION_NAMES,
+        __file__, rows=compared, robots=robots, verdicts=verdicts.as_html(seeds, recipes, 1),
+        splits=scored_recipes[selected["recipe"]], actions=drawing.ACTION_NAMES,
         subgoals=drawing.SUBGOAL_NAMES,
     )  # fmt: skip
     headline = {

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from gridmedal.robots import table as tables
+from gridmedal.robots.data import parquet
+from gridmedal.robots.data.probe import fixed_snapshots
 from gridmedal.robots.data.snapshots import read
 
 
 def run(out: Path, observations: Path) -> None:
-    tables.save(out, read(observations))
+    parquet.save(out, read(observations))
+    parquet.save(out, fixed_snapshots(), parquet.PROBE)

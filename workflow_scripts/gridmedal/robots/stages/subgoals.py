@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from gridmedal.robots import table as tables
+from gridmedal.robots.data import parquet
 from gridmedal.robots.subgoals import compute
 
 
 def run(out: Path, parsed: list[Path]) -> None:
-    tables.save(out, compute(tables.load(parsed)))
+    parquet.extend(out, parsed, compute)

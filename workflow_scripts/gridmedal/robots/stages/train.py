@@ -1,22 +1,25 @@
 """Stage: feature tables and labels → a checkpoint."""
 
 from pathlib import Path
+from typing import Any
 
 from gridmedal.common import checkpoint
-from gridmedal.robots import table as tabular
-from gridmedal.robots.data.probe import feature_probe
-from gridmedal.robots.model import kind
-from gridmedal.robots.recipe import Recipe
+from gridmedal.robots import kinds
+from gridmedal.robots.data import parquet
+from gridmedal.robots.model import fingerprints
+from gridmedal.robots.table import take
 
 
 def run(
-    out: Path, tables: list[Path], labels: Path, recipe: Recipe, holdout: str | None, split: Path | None = None
+    out: Path, tables: list[Path], labels: Path, recipe: dict[str, Any], holdout: str | None, split: Path | None = None
 ) -> None:
     """The rows of `holdout`, a column of `split`, are gone before the model sees anything."""
-    table = tabular.load([*tables, labels])
+    table, fixed = parquet.load([*tables, labels]), parquet.load(tables, parquet.PROBE)
     if split and holdout:
-        table = tabular.take(table, ~tabular.load([split])[holdout])
+        table = take(table, ~parquet.load([split])[holdout])
     truth = table.pop("label")
-    model = kind(recipe.model).fit(table, truth, recipe, out / "resume")
-    header = {"recipe": recipe.model_dump(mode="json"), "facts": model.facts, "probe": feature_probe(recipe.features)}
-    checkpoint.save(out, "robots", header, model.arrays)
+    model = kinds.kind(recipe["model"]).fit(table, truth, kinds.settings(recipe), out / "resume")
+    header = {"recipe": recipe, "facts": model.facts, "probe": fingerprints(fixed)}
+    checkpoint.save(
+        out, "robots", header, model.arrays | {checkpoint.CHECKS: kinds.chances_of(recipe["model"], model, fixed)}
+    )

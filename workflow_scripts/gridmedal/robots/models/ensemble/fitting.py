@@ -10,9 +10,9 @@ from gridmedal.robots import forest
 from gridmedal.robots.model import Model, feature_names, matrix, rows_of
 from gridmedal.robots.models.ensemble.learner import FLOOR, Learner
 from gridmedal.robots.models.ensemble.search import choose_views, importances
+from gridmedal.robots.models.ensemble.settings import Ensemble, Member
 from gridmedal.robots.models.ensemble.stack import Stack
 from gridmedal.robots.models.ensemble.views import NARROW, width
-from gridmedal.robots.recipe import Ensemble, Member
 from gridmedal.robots.rooms import held_out, room_numbers
 from gridmedal.robots.table import Array, Table
 from gridmedal.robots.world import ROBOTS
@@ -60,7 +60,7 @@ def fit(table: Table, labels: Array, recipe: Ensemble, resume: Path) -> Model:
     held = learner.views(held_rows, choice)
     trials = [nets(member, fit_rows) for member in progress(recipe.members, "trying members", len(recipe.members))]
     by_nets = np.stack([learner.likelihoods(stack, held).mean(axis=1) for stack in trials], axis=1)
-    model = Model({"views": choice, "tree_views": tree_views, "members": [m.model_dump() for m in recipe.members]})
+    model = Model({"views": choice, "tree_views": tree_views, "members": [dict(vars(m)) for m in recipe.members]})
     weights = []
     for robot, own in enumerate(progress(held_rows, "trees", ROBOTS)):
         chances = forest.probabilities(trees(robot, fit_rows[robot]), matrix(table, tree_views[robot], own))

@@ -13,9 +13,9 @@ from torch.nn import functional
 from gridmedal.common.device import pick_device
 from gridmedal.common.epochs import Epochs, Row
 from gridmedal.robots.model import feature_names
+from gridmedal.robots.models.ensemble.settings import Ensemble
 from gridmedal.robots.models.ensemble.stack import Stack
 from gridmedal.robots.models.ensemble.views import Choice, Views, standards
-from gridmedal.robots.recipe import Ensemble
 from gridmedal.robots.table import Array, Table
 from gridmedal.robots.world import Action
 

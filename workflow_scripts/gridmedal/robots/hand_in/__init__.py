@@ -1,0 +1,1 @@
+"""The contest's notebook, made from the code that the workflow runs."""

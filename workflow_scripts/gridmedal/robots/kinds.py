@@ -1,0 +1,61 @@
+"""The one door for models, ours and the user's: a module with `fit` and `predict`, or with `estimator`."""
+
+import inspect
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any, get_args
+
+import numpy as np
+
+from gridmedal.common import own_files
+from gridmedal.common.settings import Settings
+from gridmedal.errors import UserError
+from gridmedal.robots.model import Model
+from gridmedal.robots.table import Array, Table
+from gridmedal.robots.world import Action
+
+ESTIMATORS, SHARED_SETTINGS = "gridmedal.robots.estimators.stored", "gridmedal.robots.recipe"
+"""Loaded by name, so that only the models that use them depend on them."""
+
+
+def own_module(name: str) -> ModuleType:
+    return own_files.load(own_files.ours_or_own("gridmedal.robots.models", name))
+
+
+def kind(name: str) -> ModuleType:
+    """The module whose `fit` and `predict` serve that model."""
+    module = own_module(name)
+    if hasattr(module, "estimator"):
+        return own_files.load(ESTIMATORS)
+    if not (hasattr(module, "fit") and hasattr(module, "predict")):
+        raise UserError(
+            f"{module.__file__} needs a function `estimator`, or `fit` and `predict`. See docs/extending.md."
+        )
+    return module
+
+
+def schema(name: str) -> type[Settings]:
+    """The class that `fit` annotates its recipe with, or else the one in `recipe.py` that names the model."""
+    parameters = list(inspect.signature(kind(name).fit, eval_str=True).parameters.values())
+    if parameters[2:] and inspect.isclass(found := parameters[2].annotation) and issubclass(found, Settings):
+        return found
+    for found in vars(own_files.load(SHARED_SETTINGS)).values():
+        field = inspect.isclass(found) and issubclass(found, Settings) and found.model_fields.get("model")
+        if field and name in get_args(field.annotation):
+            return found
+    raise UserError(f"The model '{name}' has no settings. Annotate the `recipe` of its `fit` with a Settings class.")
+
+
+def settings(recipe: Mapping[str, Any]) -> Any:
+    known = schema(recipe["model"])
+    return known.model_validate({k: v for k, v in recipe.items() if k != "features" or k in known.model_fields})
+
+
+def chances_of(name: str, model: Model, table: Table) -> Array:
+    """(rows, 6)."""
+    chances, shape = np.asarray(kind(name).predict(model, table)), (len(table["robot"]), len(Action))
+    if chances.shape != shape:
+        raise UserError(f"predict() of {own_module(name).__file__} returns the shape {chances.shape}, not {shape}.")
+    if not np.isfinite(chances).all():
+        raise UserError("The model predicts NaN: its training diverged. Lower the recipe's learning rate.")
+    return chances.astype(np.float32)
