@@ -14,6 +14,7 @@ _HOMES = {
     "score": "grading",
     "export_holdout": "grading",
     "handout": "grading",
+    "build": "intermediates",
     "features": "intermediates",
     "table": "intermediates",
     "runs": "experimenting",

@@ -1,26 +1,49 @@
 """Find the pet in an image."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from gridmedal.api.models import default_model
+from gridmedal.cache.explain import flattened
 from gridmedal.common.user_files import File
-from gridmedal.cuties.segment import Segmentation
+from gridmedal.cuties import segment as segmenting
+from gridmedal.cuties.data.probe import feature_probe
+from gridmedal.cuties.masking import Masking
+from gridmedal.cuties.predictor import Predictor
+from gridmedal.errors import UserError
 from gridmedal.project import load_config
 
 
-def segmenter(model: File | None = None, threshold: float | None = None) -> Callable[[File], "Segmentation"]:
-    """Load a model once, for many images. The threshold defaults to `cuties_threshold`."""
-    from gridmedal.cuties import predictor
-    from gridmedal.cuties import segment as segmenting
-    from gridmedal.cuties.data import probe
+def _from_its_recipe(training: dict[str, Any], model: Path) -> dict[str, Any]:
+    """A file of version 1, or a bare training in the cache, does not say how it predicts."""
+    config, own = load_config(), flattened(training)
+    for recipe in (config.cuties_recipes.get(config.cuties_recipe), *config.cuties_recipes.values()):
+        settings = flattened(recipe.model_dump(mode="json")) if recipe else {}
+        if recipe and all(
+            str(own[key]) == str(settings[key]) for key in (own.keys() & settings.keys()) - {"mixed_precision"}
+        ):
+            masking: Masking = recipe
+            break
+    else:
+        print(f"{model} does not say how it predicts, and no recipe matches it: one size, no speck.", file=sys.stderr)
+        masking = Masking()
+    return {"sides": masking.prediction_sides, "threshold": config.cuties_threshold, "speck": masking.speck}
 
-    loaded = predictor.Predictor(Path(model or default_model("cuties")), probe.feature_probe())
-    config = load_config() if threshold is None else load_config(cuties_threshold=threshold)
-    masking = config.masking_for(loaded.training)
-    return lambda image: segmenting.segment(Path(image), loaded, config.cuties_threshold, masking)
+
+def segmenter(model: File | None = None, threshold: float | None = None) -> Callable[[File], segmenting.Segmentation]:
+    """Load a model once, for many images. The threshold defaults to the model's own."""
+    if threshold is not None and not 0 < threshold < 1:
+        raise UserError(f"The threshold is {threshold}. Give a probability between 0 and 1.")
+    path = Path(model or default_model("cuties"))
+    predictor = Predictor([path], feature_probe())
+    how = predictor.header.get("prediction") or _from_its_recipe(predictor.header["training"], path)
+    return lambda image: segmenting.segment(
+        Path(image), predictor, how["sides"], threshold or how["threshold"], how["speck"]
+    )
 
 
-def segment(image: File, model: File | None = None, threshold: float | None = None) -> "Segmentation":
+def segment(image: File, model: File | None = None, threshold: float | None = None) -> segmenting.Segmentation:
     """Find the pet in a contest render, or in a photo, which is converted first."""
     return segmenter(model, threshold)(image)

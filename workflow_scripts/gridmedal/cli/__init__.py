@@ -8,12 +8,10 @@ import pkgutil
 import sys
 from argparse import ArgumentParser, Namespace
 from importlib import import_module, metadata
-from pathlib import Path
 
 from gridmedal.cli import run
-from gridmedal.common.own_files import PACKAGE
 from gridmedal.errors import exit_on_user_error
-from gridmedal.project import OWN_PACKAGE
+from gridmedal.project import OWN_PACKAGE, has_own_copy
 
 
 def parser() -> ArgumentParser:
@@ -34,8 +32,7 @@ def parser() -> ArgumentParser:
 
 def main() -> None:
     arguments = sys.argv[1:]
-    own_copy = Path("Snakefile").exists() and OWN_PACKAGE.is_dir() and OWN_PACKAGE.resolve() != PACKAGE
-    if own_copy and arguments[:1] not in (["init"], ["--version"]):
+    if has_own_copy() and arguments[:1] not in (["init"], ["--version"]):
         # A folder from `gridmedal init` runs its own, perhaps edited, code.
         os.execv(
             sys.executable, [sys.executable, "-P", str(OWN_PACKAGE / "cache/launch.py"), "gridmedal.cli", *arguments]
@@ -43,5 +40,11 @@ def main() -> None:
     with exit_on_user_error():
         if arguments[:1] == ["run"] and arguments[1:] not in (["-h"], ["--help"]):
             run.main(Namespace(arguments=arguments[1:]))
-        options = parser().parse_args(arguments)
-        sys.exit(options.main(options))
+        options, unknown = parser().parse_known_args(arguments)
+        if unknown and "passed_on" not in options:
+            parser().error(f"unrecognized arguments: {' '.join(unknown)}")
+        options.passed_on = unknown
+        try:
+            sys.exit(options.main(options))
+        except KeyboardInterrupt:
+            sys.exit(130)

@@ -2,10 +2,16 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
-from gridmedal import api
+import yaml
+
+from gridmedal import api, project
 from gridmedal.common.grade import printable
+from gridmedal.config import merged
+from gridmedal.errors import UserError
 
 
 def add_model(parser: ArgumentParser, task: str) -> None:
@@ -16,3 +22,36 @@ def chosen_model(options: Namespace, task: str) -> Path:
     path: Path = options.model or api.default_model(task)
     print(f"model: {printable(str(path))}", file=sys.stderr)
     return path
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+
+
+def add_config(parser: ArgumentParser) -> None:
+    parser.add_argument("--config", nargs="+", default=[], metavar="KEY=VALUE", help="change keys of config.yaml")
+    parser.add_argument("--configfile", nargs="+", default=[], type=Path, metavar="FILE", help="the same, from files")
+
+
+def pass_on(parser: ArgumentParser) -> None:
+    """Options that the command does not know end up in `options.passed_on`."""
+    parser.epilog = "Other options, given last, go to Snakemake: --workflow-profile profiles/slurm, -c 4, …"
+    parser.allow_abbrev = False
+    parser.set_defaults(passed_on=[])
+
+
+def config_changes(options: Namespace) -> dict[str, Any]:
+    changes = [project.read_config(path) for path in options.configfile]
+    for word in options.config:
+        key, equals, value = word.partition("=")
+        try:
+            changes.append({key: yaml.safe_load(value) if value != "~" else value})
+        except yaml.YAMLError:
+            equals = ""
+        if not equals:
+            raise UserError(f"--config {word} is not KEY=VALUE. Write it like cuties_recipe=quick.")
+    return dict(reduce(merged, changes, {}))
+
+
+def figure(task: str, value: float | None, sign: str = "") -> str:
+    return "-" if value is None else f"{value:{sign}.{4 if task == 'cuties' else 2}f}"

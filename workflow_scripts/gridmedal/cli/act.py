@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from gridmedal import api
-from gridmedal.cli._options import add_model, chosen_model
+from gridmedal.cli._options import add_json, add_model, chosen_model
 from gridmedal.common import atomic
 from gridmedal.errors import UserError
 
@@ -21,6 +21,7 @@ def arguments(parser: ArgumentParser) -> None:
         help="draw these rooms (default: all) with sub-goal and probabilities",
     )
     add_model(parser, "robots")
+    add_json(parser)
 
 
 def main(options: Namespace) -> int:
@@ -29,11 +30,13 @@ def main(options: Namespace) -> int:
     if options.out and options.out.resolve() == options.snapshots.resolve():
         raise UserError(f"--out would overwrite {options.snapshots}. Choose another file.")
     prediction = api.act(options.snapshots, chosen_model(options, "robots"))
-    if options.draw is not None:
+    if options.json:
+        print(json.dumps({"actions": prediction.actions, "chances": prediction.chances.tolist()}))
+    elif options.draw is not None:
         rows = options.draw or range(len(prediction.chances))
         print(*(f"row {row}, {prediction.draw(row)}" for row in rows), LEGEND, sep="\n\n")
     if options.out:
         atomic.write(options.out, json.dumps(prediction.actions).encode())
-    elif options.draw is None:
+    elif options.draw is None and not options.json:
         print(json.dumps(prediction.actions))
     return 0

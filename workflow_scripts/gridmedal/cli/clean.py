@@ -1,19 +1,25 @@
 """List and remove the artifacts that no current result comes from; models are kept."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from gridmedal import project
 from gridmedal.cache import clean as cleaning
+from gridmedal.cli._options import add_json
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-n", "--dry-run", action="store_true", help="only list them")
     parser.add_argument("--model", action="append", default=[], metavar="NAME", help="also remove this trained model")
     parser.add_argument("--results", type=Path, metavar="FOLDER", help="default: `results` of config.yaml")
+    add_json(parser)
 
 
 def main(options: Namespace) -> int:
-    for line in cleaning.clean(options.results or project.load_config().results, options.model, options.dry_run):
-        print(line)
+    entries = list(cleaning.clean(options.results or project.load_config().results, options.model, options.dry_run))
+    lines = [f"{e.action:12}  {e.bytes / 2**20:9.1f} MB  {e.name}" + f"  ({e.why})" * bool(e.why) for e in entries]
+    freed = sum(entry.bytes for entry in entries if entry.action != "kept") / 2**20
+    lines.append(f"{freed:.1f} MB {'would be ' if options.dry_run else ''}freed")
+    print(json.dumps([entry._asdict() for entry in entries], indent=2) if options.json else "\n".join(lines))
     return 0

@@ -1,10 +1,12 @@
 """Write simulated Robot Chasing data in the published layout."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from gridmedal import project
-from gridmedal.errors import UserError
+from gridmedal.cli._options import add_json
+from gridmedal.common.user_files import require_empty
 from gridmedal.robots.simulator.settings import Simulation
 
 
@@ -15,15 +17,16 @@ def arguments(parser: ArgumentParser) -> None:
         parser.add_argument(
             f"--{key.replace('_', '-')}", type=int, default=value, metavar="N", help=f"default: {value}"
         )
+    add_json(parser)
 
 
 def main(options: Namespace) -> int:
     from gridmedal.robots.simulator import simulate as simulating
 
-    if options.folder.exists() and any(options.folder.iterdir()):
-        raise UserError(f"{options.folder} is not empty. Choose a new folder.")
+    require_empty(options.folder)
     keys = ("family", "train_rows", "test_rows", "rows_per_episode", "seed")
     simulation = project.load_config(robots_practice={key: getattr(options, key) for key in keys}).robots_practice
     simulating.run(options.folder, simulation, "simulated")
-    print(f"Wrote simulated {simulation.family} to {options.folder}. gridmedal.json there describes them.")
+    text = f"Wrote simulated {simulation.family} to {options.folder}. gridmedal.json there describes them."
+    print(json.dumps({"folder": str(options.folder), **simulation.model_dump()}) if options.json else text)
     return 0

@@ -16,10 +16,11 @@ DATA_NOTES = {
 }
 
 
-def run(out: Path, sections: list[Path]) -> None:
+def run(out: Path, sections: list[Path]) -> dict[str, str]:
     shown = [json.loads((folder / "section.json").read_bytes()) for folder in sections]
     for section, folder in zip(shown, sections, strict=True):
         records = record.lineage(folder.parents[1], [f"{folder.parent.name}/{folder.name}"])
         section |= {"graph": graph.rule_graph(records), "note": DATA_NOTES[section["data"]]}
     html = render(__file__, sections=shown, box_width=graph.BOX_WIDTH, box_height=graph.BOX_HEIGHT)
     (out / "report.html").write_text(html, "utf-8")
+    return {"headline": "report"}

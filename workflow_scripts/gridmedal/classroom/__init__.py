@@ -1,0 +1,1 @@
+"""Split a task's data into what a class gets and the key that grades it."""
