@@ -2,32 +2,26 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 
 import pandas as pd
 import torch
 
 from benchmarks import plain_cuties
-from benchmarks.runs import peak, seconds, workflow
+from benchmarks.runs import peak, records, seconds
+from gridmedal import api, request
 from gridmedal.cuties.data.archive import Archive
-from gridmedal.cuties.loss import segmentation_loss
-from gridmedal.cuties.nets import Segmenter
-from gridmedal.cuties.plan import CutiesPlan
 from gridmedal.cuties.stages.features import image_arrays
 from gridmedal.cuties.training.batches import Batches
+from gridmedal.cuties.training.step import Trainer
 from gridmedal.project import load_config
 
-IMAGES, STEPS, WARM_UP_STEPS = 60, 30, 2
-
-
-def _built(config: dict[str, str], *arguments: str) -> CutiesPlan:
-    plan = CutiesPlan(load_config(**config))
-    workflow([str(plan.results / "cuties/holdout_dice.txt"), *arguments], **config)
-    return plan
+IMAGES = 60
 
 
 def extraction(config: dict[str, str]) -> Iterator[str]:
-    plan = _built(config, "--until", "cuties_check")
-    archive = Archive(plan.parts["train"].path)
+    checked = request.built("cuties_check", config)
+    archive = Archive(Path(checked["inputs"]["archive"]))
     pairs = [(image, mask) for _, image, mask in archive.train()[:IMAGES]]
 
     def decoded() -> Iterator[plain_cuties.Pair]:
@@ -37,35 +31,30 @@ def extraction(config: dict[str, str]) -> Iterator[str]:
     plain = seconds(lambda: [plain_cuties.arrays(*pair) for pair in decoded()])
     ours = seconds(lambda: [image_arrays(archive, *pair) for pair in pairs], 3)
     yield (
-        f"zip to arrays, one core, {plan.data} data: {1000 * ours / len(pairs):.0f} ms an image; "
+        f"zip to arrays, one core, {checked['data']} data: {1000 * ours / len(pairs):.0f} ms an image; "
         f"{plain / ours:.1f}× faster than plain numpy; {ours / decoding:.2f}× the time of decoding alone"
     )
 
 
 def training(config: dict[str, str]) -> Iterator[str]:
-    """The selected recipe's recorded time, against `reference` as published: float32, in the default memory layout."""
-    plan = _built(config)
-    recipe, published = plan.config.cuties_recipe, plan.config.cuties_recipes["reference"]
-    count = int((pd.read_parquet(plan.split().path / "split.parquet")["role"] == "fit").sum())
-    batches, model = Batches(plan.features("train").path, torch.device("cpu")), Segmenter(published.net)
-    optimiser = torch.optim.AdamW(model.parameters(), published.learning_rate, weight_decay=published.weight_decay)
-
-    def steps(number: int) -> None:
-        for _ in range(number):
-            features, targets = batches.take(torch.randint(count, (published.batch_size,)))
-            logits = model.net(features.permute(0, 3, 1, 2).contiguous() / 255)
-            optimiser.zero_grad()
-            segmentation_loss(logits, features, targets.float()).backward()
-            optimiser.step()
-
-    steps(WARM_UP_STEPS)
-    step = seconds(lambda: steps(STEPS)) / STEPS
-    whole = step * math.ceil(count / published.batch_size) * published.epochs
-    record = plan.train(recipe).built
-    assert record is not None
-    yield f"reference: {step:.2f} s a step on {torch.get_num_threads()} threads, so {whole / 60:.0f} min"
+    """The selected recipe's recorded time, against that of `reference`, extrapolated from one whole epoch."""
+    settings, cpu = load_config(**config), torch.device("cpu")
+    shown = api.build("cuties/holdout_dice.txt", **config).parent / "records/holdout.json"
+    inputs, reference = (
+        request.built("cuties_train", config, recipe=settings.cuties_recipe)["inputs"],
+        settings.cuties_recipes["reference"],
+    )
+    roles = pd.read_parquet(Path(inputs["split"], "split.parquet"))["role"]
+    fit, batches = torch.tensor(roles.index[roles == "fit"].tolist()), Batches(Path(inputs["features"]), cpu)
+    steps = fit.tensor_split(math.ceil(len(fit) / reference.batch_size))
+    trainer = Trainer(reference, len(steps) * reference.epochs, cpu)
+    whole = reference.epochs * seconds(
+        lambda: [trainer.step(*batches.take(rows), reference.sides[-1]) for rows in steps]
+    )
+    members = [made for name, made in records(shown).items() if name.startswith("cuties_train/")]
+    ours = sum(made["seconds"] for made in members)
+    yield f"reference: {whole:.0f} s on {torch.get_num_threads()} threads"
     yield (
-        f"{recipe}, {plan.data} data: trained in {record['seconds'] / 60:.1f} min on {record['threads']} threads "
-        f"({record['notes']['device']}), 1/{whole / record['seconds']:.1f} of that; "
-        f"{peak(plan.results / 'cuties/records/holdout.json')}"
+        f"{settings.cuties_recipe}, {members[0]['data']} data: trained in {ours:.0f} s "
+        f"on {members[0]['threads']} threads {members[0]['notes']}, 1/{whole / ours:.1f} of that; {peak(shown)}"
     )

@@ -10,7 +10,7 @@ from benchmarks.runs import peak, seconds, workflow
 from gridmedal.robots.data import snapshots
 from gridmedal.robots.data.layout import Layout
 from gridmedal.robots.data.origin import data_kind
-from gridmedal.robots.data.probe import derived
+from gridmedal.robots.derive import derived
 
 
 def tables(data: str) -> Iterator[str]:

@@ -28,7 +28,12 @@ def workflow(arguments: Sequence[str], **config: Any) -> float:
         return seconds(lambda: subprocess.run(command, check=True))
 
 
+def records(published_record: Path) -> dict[str, Any]:
+    """Of all stages behind a result."""
+    return dict(json.loads(published_record.read_bytes())["records"])
+
+
 def peak(published_record: Path) -> str:
     """The stage with the highest peak memory, among all behind a result."""
-    record = max(json.loads(published_record.read_bytes())["records"].values(), key=lambda stage: stage["peak_mb"])
+    record = max(records(published_record).values(), key=lambda stage: stage["peak_mb"])
     return f"peak {record['peak_mb']} MB in {record['name'].partition('/')[0]}"

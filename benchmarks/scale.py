@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.runs import peak, workflow
+from gridmedal import request
 from gridmedal.cuties.data.archive import Archive
-from gridmedal.cuties.plan import CutiesPlan
 from gridmedal.project import load_config
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.settings import Simulation
@@ -27,17 +27,16 @@ def _compare(title: str, target: str, record: str, configs: list[dict[str, Any]]
 
 def cuties(data: str, scratch: Path) -> None:
     """The same images listed ten times, and one epoch at side 64."""
-    plan = CutiesPlan(load_config(cuties_data=data))
-    workflow([str(plan.results / "cuties/holdout_dice.txt"), "--until", "cuties_check"], cuties_data=data)
-    usual, larger = Archive(plan.parts["train"].path), scratch / "larger.zip"
+    checked = request.built("cuties_check", {"cuties_data": data})
+    usual, larger = Archive(Path(checked["inputs"]["archive"])), scratch / "larger.zip"
     with zipfile.ZipFile(larger, "w") as archive:
         for name in usual.names.keys() - {usual.find("train.csv")}:
             archive.writestr(name, usual.read(name))
         rows = "".join(f"{image},{mask}\n" for _, image, mask in usual.train())
         archive.writestr("train.csv", "img,label\n" + rows * FACTOR)
-    short = {"cuties_recipes": {plan.config.cuties_recipe: {"epochs": 1, "sides": [64]}}}
+    short = {"cuties_recipes": {load_config().cuties_recipe: {"epochs": 1, "sides": [64]}}}
     configs = [{"cuties_data": path, **short} for path in (usual.path, larger)]
-    _compare(f"cuties, {plan.data} data", "cuties/holdout_dice.txt", "cuties/records/holdout.json", configs)
+    _compare(f"cuties, {checked['data']} data", "cuties/holdout_dice.txt", "cuties/records/holdout.json", configs)
 
 
 def robots(recipe: str, scratch: Path) -> None:

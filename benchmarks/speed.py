@@ -4,11 +4,17 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import cuties, cuties_step, robots
+from benchmarks import cache, cuties, cuties_step, experiments, robots
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.settings import Simulation
 
 CUTIES = {"extraction": cuties.extraction, "training": cuties.training, "step": cuties_step.step}
+CUTIES |= {
+    "idle": cache.idle,
+    "verifying": cache.verifying,
+    "verdicts": experiments.verdicts,
+    "sweep": experiments.sweep,
+}
 ROBOTS = {"tables": robots.tables, "recipes": robots.recipes}
 
 
@@ -18,10 +24,11 @@ def main() -> None:
     parser.add_argument("--cuties", help="as cuties_data; default: practice")
     parser.add_argument("--recipe", help="as cuties_recipe; default: that of config.yaml")
     parser.add_argument("--robots", help="a data folder; default: 60,000 simulated rows")
+    parser.add_argument("--results", help="as `results`; default: that of config.yaml")
     options = parser.parse_args()
     config = {"cuties_data": options.cuties or "practice"}
-    if options.recipe:
-        config["cuties_recipe"] = options.recipe
+    given = {"cuties_recipe": options.recipe, "robots_data": options.robots or "practice", "results": options.results}
+    config |= {key: value for key, value in given.items() if value}
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.only or [*CUTIES, *ROBOTS]:
             if name in ROBOTS and not options.robots:

@@ -1,5 +1,7 @@
+import importlib
 import os
 import shutil
+import sys
 import zipfile
 
 os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side. Set before torch is imported.
@@ -96,3 +98,21 @@ def scratch(built, tmp_path):
 @pytest.fixture
 def empty(tmp_path):
     return Scratch.new(tmp_path / "my project")
+
+
+@pytest.fixture
+def own_file(tmp_path, monkeypatch):
+    """Write a module of the user's, in a fresh working directory."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    names = []
+
+    def write(name, text):
+        Scratch(tmp_path).write(f"workflow_scripts/{name}.py", text)
+        importlib.invalidate_caches()
+        names.append(name)
+        return name
+
+    yield write
+    for name in names:
+        sys.modules.pop(name, None)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import tarfile
 import zipfile
 from pathlib import Path
@@ -13,9 +14,10 @@ from PIL import Image
 
 from gridmedal.cuties.stages.practice import drawn_pet
 from gridmedal.robots.data import snapshots
-from gridmedal.robots.data.probe import derived
+from gridmedal.robots.derive import derived
 
 SHARED = Path(__file__).parents[2] / "shared"
+DOCS = Path(__file__).parents[1] / "docs"
 VIEWS = ("geometry", "floor", "window", "route", "words")
 
 
@@ -23,6 +25,17 @@ def shared(name):
     if not (SHARED / name).exists():
         pytest.skip(f"needs ../shared/{name}, which is other people's data")
     return SHARED / name
+
+
+def blocks(page, language):
+    """The code blocks of a page of the manual."""
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+
+
+def own_files(page="own-model.md"):
+    """The blocks whose first line names their file."""
+    named = (re.match(r"# workflow_scripts/(\S+)\n", text) for text in blocks(page, "python"))
+    return {match[1]: match.string for match in named if match}
 
 
 def encoded(image, kind="PNG", **options):

@@ -5,11 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
+import textwrap
+import time
 from pathlib import Path
 
 import yaml
 
 from gridmedal import project
+from gridmedal.config import merged
 
 TINY = {
     "cuties_compare": [],
@@ -50,7 +53,7 @@ class Scratch:
 
     def configure(self, **changes):
         path = self / "config.yaml"
-        path.write_text(yaml.safe_dump(project.merged(yaml.safe_load(path.read_text()), changes)))
+        path.write_text(yaml.safe_dump(merged(yaml.safe_load(path.read_text()), changes)))
 
     def edit(self, module, old, new):
         path = self / "workflow_scripts/gridmedal" / module
@@ -79,17 +82,31 @@ class Scratch:
         done = subprocess.run(command, cwd=self.root, text=True, capture_output=True)
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
-        return done.stdout + done.stderr * bool(status)
+        self.errors = done.stderr
+        return done.stdout + done.stderr * (bool(status) and "--json" not in arguments)
 
     def records(self):
         paths = (path for path in self.root.glob("results/cache/*/*/record.json") if not path.parent.suffix)
         return {record["name"]: record for record in (json.loads(path.read_bytes()) for path in paths)}
 
     def ran(self, *arguments):
-        """Run, and return RULE/LABEL of each stage that was built."""
-        before = self.records()
-        self.snakemake(*arguments)
-        return {name.rpartition("-")[0] for name, record in self.records().items() if record != before.get(name)}
+        """Run, and return RULE/LABEL of each stage that computed. Those that reused a result are in `reused`."""
+        before, began = self.records(), time.time()
+        self.output = self.snakemake(*arguments)
+        new = {name.rpartition("-")[0]: made for name, made in self.records().items() if made != before.get(name)}
+        self.reused = {name for name, made in new.items() if made["computed"] < began}
+        return new.keys() - self.reused
+
+    def rebuilt(self, *arguments):
+        """The same, whether they computed or reused."""
+        return self.ran(*arguments) | self.reused
+
+    def write(self, path, text):
+        (self / path).parent.mkdir(parents=True, exist_ok=True)
+        (self / path).write_text(textwrap.dedent(text))
+
+    def json(self, *arguments, **options):
+        return json.loads(self.gridmedal(*arguments, "--json", **options))
 
     def files(self):
         """Size and time of everything in results/."""
@@ -101,3 +118,9 @@ def rewrite_with_older_time(path, content):
     before = path.stat()
     path.write_bytes(content)
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns - 10**12))
+
+
+def change_a_byte(path):
+    content = bytearray(path.read_bytes())
+    content[-2] ^= 1
+    rewrite_with_older_time(path, bytes(content))

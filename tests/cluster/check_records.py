@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-CONDA_NAMES = {"torch": "pytorch", "sklearn": "scikit-learn", "PIL": "pillow", "matplotlib": "matplotlib-base"}
+from gridmedal.cache.pins import conda_name
 
 pins = dict(
     pin.partition("[")[0].split("==") for pin in yaml.safe_load(Path("envs/cpu.yaml").read_text())["dependencies"]
@@ -16,5 +16,6 @@ for record in records:
     assert record["slurm_job"], record["name"]
     assert ".snakemake/conda" in record["python"]["prefix"] and record["python"]["version"] == pins["python"], record
     for library, version in record["libraries"].items():
-        assert version == pins[CONDA_NAMES.get(library, library)], (record["name"], library, version)
+        assert version == pins[conda_name(library)], (record["name"], library, version)
+assert {"torch", "numpy"} <= {"torch" if name == "pytorch" else name for record in records for name in record["pins"]}
 print(f"{len(records)} stages ran under Slurm, with the libraries of envs/cpu.yaml")

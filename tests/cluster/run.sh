@@ -84,8 +84,21 @@ export PATH="$checkout/.venv/bin:$PATH"
 gridmedal init "$work/project"
 cd "$work/project"
 # This Slurm has no accounting database, hence squeue and no account.
-timeout --kill-after 10 1800 python -m snakemake results/cuties/holdout_dice.txt results/robots/leaderboard_b.json \
-    --workflow-profile profiles/slurm --sdm conda --retries 0 --configfile "$checkout/tests/cluster/config.yaml" \
-    --slurm-status-command squeue --slurm-no-account \
-    --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2
+slurm=(--workflow-profile profiles/slurm --retries 0 --configfile "$checkout/tests/cluster/config.yaml"
+    --slurm-status-command squeue --slurm-no-account
+    --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2)
+run() { timeout --kill-after 10 1800 "$@" "${slurm[@]}"; }
+trained() { grep -h '"computed"' results/cache/robots_train/*/record.json | sort; }
+
+run python -m snakemake results/cuties/holdout_dice.txt results/robots/leaderboard_b.json
+before=$(trained)
+run python -m snakemake results/robots/leaderboard_b.json --forcerun robots_train
+[ "$(trained)" != "$before" ] || refuse "--forcerun did not reach the job."
+run gridmedal sweep robots trees iterations=2,4
+cp envs/cpu.yaml "$work/pins.yaml"
+sed -i 's/scikit-learn==.*/scikit-learn==1.8.0/' envs/cpu.yaml
+plan=$(run python -m snakemake results/cuties/holdout_dice.txt results/robots/leaderboard_b.json --dry-run)
+grep -q 'robots_train trees_all: pinned otherwise (scikit-learn)' <<<"$plan" && ! grep -q cuties_train <<<"$plan" ||
+    refuse "a changed pin should rerun only what used it: $plan"
+cp "$work/pins.yaml" envs/cpu.yaml
 python "$checkout/tests/cluster/check_records.py"

@@ -14,6 +14,7 @@ from gridmedal.cuties.ink import cell_counts, cell_targets, ink_of, ink_rule
 from gridmedal.cuties.predictor import mirrored
 from gridmedal.cuties.scoring.dice import full_block_dice, ink_rule_dice, pixel_dice
 from gridmedal.cuties.stages import features as extract
+from gridmedal.errors import UserError
 
 SHARES = st.sampled_from([0, 0.02, 0.4, 1])
 
@@ -99,3 +100,10 @@ def test_generated_masks_are_ink_and_spill_a_little(pets_zip):
     arrays = extract.image_arrays(archive, *archive.train()[0][1:])
     assert (arrays["counts"][..., 1] == arrays["counts"][..., 2]).all()
     assert 0.97 < ink_rule_dice(arrays["targets"] > 0.5, arrays["counts"]) < 1
+
+
+def test_only_whole_words_in_a_channels_name_have_a_side(monkeypatch):
+    monkeypatch.setattr(channels, "NAMES", ("brightness", "cleft", "left_edge", "right_edge", "far_left"))
+    assert [channels._opposite(name) for name in channels.NAMES[:3]] == ["brightness", "cleft", "right_edge"]
+    with pytest.raises(UserError, match="`far_left` has no `far_right`"):
+        channels._opposite("far_left")

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 import torch
 
+from gridmedal.api.segmenting import _from_its_recipe
 from gridmedal.common import checkpoint
 from gridmedal.cuties import channels
-from gridmedal.cuties.masking import Masking
-from gridmedal.cuties.nets import Segmenter
 from gridmedal.cuties.predictor import Predictor, mirrored
 from gridmedal.cuties.recipe import Net
+from gridmedal.cuties.training.wrapped_net import Segmenter
 from gridmedal.project import load_config
 
 NET = {"kind": "lean", "widths": [4, 8]}
@@ -16,9 +16,9 @@ NET = {"kind": "lean", "widths": [4, 8]}
 @pytest.fixture
 def predictor(tmp_path):
     torch.manual_seed(0)
-    weights = {name: (2 * tensor).numpy() for name, tensor in Segmenter(Net(**NET)).state_dict().items()}
+    weights = {f"0/{name}": (2 * tensor).numpy() for name, tensor in Segmenter(Net(**NET)).state_dict().items()}
     checkpoint.save(tmp_path, "cuties", {"training": {"net": NET}, "probe": ""}, weights)
-    return Predictor(tmp_path, "")
+    return Predictor([tmp_path], "")
 
 
 @pytest.mark.parametrize("side", [96, 128, 160, 192])
@@ -44,8 +44,9 @@ def test_sides_are_averaged_and_commute_with_the_mirror(predictor):
     assert np.allclose(predictor(mirrored(torch.from_numpy(features)).numpy(), [96, 160])[..., ::-1], both, atol=1e-6)
 
 
-def test_a_stored_model_is_masked_as_its_own_recipe_says():
-    config = load_config(cuties_recipe="fast")
-    for recipe in config.cuties_recipes.values():
-        assert config.masking_for(recipe.model_dump(mode="json")) == recipe
-    assert config.masking_for(config.cuties_recipes["best"].model_dump(mode="json") | {"epochs": 1}) == Masking()
+def test_a_model_of_version_1_is_masked_as_its_own_recipe_says(capsys):
+    best = load_config().cuties_recipes["best"]
+    training = best.model_dump(mode="json") | {"mixed_precision": False}
+    assert _from_its_recipe(training, "old") == {"sides": best.prediction_sides, "threshold": 0.5, "speck": best.speck}
+    assert _from_its_recipe(training | {"epochs": 1}, "old") == {"sides": (128,), "threshold": 0.5, "speck": 0}
+    assert "old does not say how it predicts" in capsys.readouterr().err

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import plain_robots
-from gridmedal.robots import table as tables
+from gridmedal.robots.data import parquet
 from gridmedal.robots.missions import PHRASINGS
 from gridmedal.robots.model import feature_names, matrix
 from gridmedal.robots.scoring.drawing import bfs_path
@@ -86,6 +86,6 @@ def test_the_real_rows_get_the_right_subgoals():
 
 def test_tables_survive_parquet(tmp_path):
     table = table_of([room("R.o"), room("t.R")], ("planes", *VIEWS))
-    tables.save(tmp_path, table)
-    loaded = tables.load([tmp_path])
+    parquet.save(tmp_path, table)
+    loaded = parquet.load([tmp_path])
     assert all(np.array_equal(loaded[name], v) and loaded[name].dtype == v.dtype for name, v in table.items())

@@ -11,7 +11,7 @@ from snakemake.utils import available_cpu_count
 from gridmedal.cuties.data import finding
 from gridmedal.errors import UserError
 from gridmedal.project import load_config
-from gridmedal.results import Results
+from gridmedal.workflow.data import Pets, Robots
 from samples import write_oxford, write_zip
 from scratch import HOLDOUT, LEADERBOARD, TEST_DICE
 
@@ -44,22 +44,30 @@ def test_practice_never_takes_a_real_path(scratch):
     practice = ("--config", "cuties_data=practice")
     assert "practice_submission.csv.gz" in scratch.snakemake(SUBMISSION, *practice, fails=True)
     assert "practice_predictions_b.json" in scratch.snakemake("results/robots/predictions_b.json", fails=True)
-    scratch.snakemake("results/cuties/practice_submission.csv.gz", *practice)
+    output = scratch.snakemake("results/cuties/practice_submission.csv.gz", *practice, "cuties_threshold=0.999")
+    assert "every mask is empty" in output and "The contest cannot take this file: it is for practice data" in output
     assert not (scratch / SUBMISSION).exists()
     assert (scratch / "results/cuties/model.safetensors").read_bytes() == model
 
 
 def test_missing_data_is_never_replaced_by_practice(scratch, monkeypatch):
+    def finders(**changes):
+        config = load_config(**{"robots_data": None} | changes)
+        return {"cuties": Pets(config, None, None), "robots": Robots(config, None)}
+
     monkeypatch.chdir(scratch.root)
     shutil.rmtree("data")
     for task in ("cuties", "robots"):
         with pytest.raises(UserError, match=f"{task}_data is unset"):
-            getattr(Results(load_config(robots_data=None)), task)
+            finders()[task].kind()
         with pytest.raises(UserError, match="does not exist"):
-            getattr(Results(load_config(**{f"{task}_data": "gone"})), task)
+            finders(**{f"{task}_data": "gone"})[task].kind()
     shutil.rmtree("results")
-    results = Results(load_config(robots_data=None))
-    assert results.cuties.data == results.robots.data == "practice"
+    assert [finder.kind() for finder in finders().values()] == ["practice", "practice"]
+    (scratch / "data").symlink_to("unmounted")
+    for finder in finders().values():
+        with pytest.raises(UserError, match="data is a link to unmounted, which is not there"):
+            finder.kind()
 
 
 def test_what_is_found_in_data(tmp_path, monkeypatch):
@@ -102,20 +110,10 @@ def test_a_misspelt_key_is_named(empty):
     )
 
 
-@pytest.mark.parametrize(
-    ("changes", "message"),
-    [
-        ({"cuties_recipes": {"fast": {"epoch": 3}}}, "cuties_recipes.fast.epoch: unknown key"),
-        ({"robots_recipe": "tree"}, "no robots recipe 'tree'; choose from"),
-        ({"cuties_threshold": 50}, "cuties_threshold"),
-    ],
-)
-def test_wrong_settings(changes, message):
-    with pytest.raises(UserError, match=message):
-        load_config(**changes)
-
-
 def test_more_cores_than_the_machine_has_are_not_all_used(scratch):
-    scratch.snakemake(LEADERBOARD, "--forcerun=robots_train", f"--cores={3 * available_cpu_count()}")
-    newest = sorted(scratch.records().values(), key=lambda record: record["finished"])[-3:]
-    assert [record["threads"] for record in newest] == [available_cpu_count(), 1, 1]
+    scratch.snakemake(LEADERBOARD, "-R", "robots_train", "robots_score", f"--cores={3 * available_cpu_count()}")
+    newest = sorted(scratch.records().values(), key=lambda record: record["computed"])[-2:]
+    assert {record["name"][:12]: record["threads"] for record in newest} == {
+        "robots_train": available_cpu_count(),
+        "robots_score": 1,
+    }

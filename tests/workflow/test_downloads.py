@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -11,6 +12,7 @@ import pytest
 from gridmedal.cuties.data.download import download
 from gridmedal.errors import UserError
 from gridmedal.robots.data.download import REPOSITORY, REVISION
+from samples import write_folder
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -26,6 +28,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.fetched.append(self.path)
         content = self.do_HEAD()
+        if self.path in self.server.drop_once:
+            self.server.drop_once.remove(self.path)
+            content = content[: len(content) // 2]
         if self.path == self.server.cut:
             content, self.server.files = content[: len(content) // 2], {}  # The server goes away mid-file.
         self.wfile.write(content)
@@ -38,13 +43,15 @@ class Handler(BaseHTTPRequestHandler):
 def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.fetched, server.cut = {}, [], None
+        server.drop_once = []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
 
 
-def test_pets_appear_only_whole_and_checked(server, tmp_path):
+def test_pets_appear_only_whole_and_checked(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)
     files = {"annotations.tar.gz": b"notes" * 999, "images.tar.gz": b"photos" * 999}
     checksums = {name: f"md5:{hashlib.md5(content).hexdigest()}" for name, content in files.items()}
     served = {f"/{name}": content for name, content in files.items()}
@@ -52,7 +59,7 @@ def test_pets_appear_only_whole_and_checked(server, tmp_path):
     with pytest.raises(UserError, match=r"Could not download images\.tar\.gz"):
         download(server.url, tmp_path, checksums)
     assert not list(tmp_path.glob("*.gz"))
-    server.files, server.cut = served, None
+    server.files, server.cut, server.drop_once = served, None, ["/images.tar.gz"]
     download(server.url, tmp_path, checksums)
     assert {path.name: path.read_bytes() for path in tmp_path.glob("*.gz")} == files
     assert server.fetched.count("/annotations.tar.gz") == 1
@@ -74,7 +81,12 @@ def test_the_robots_target_carries_on_after_an_interruption(server, empty, tmp_p
     server.files, server.cut = served, second
     assert "Could not download" in empty.snakemake("download_robots", env=env, fails=True)
     assert not (empty / "data/robots").exists()
-    server.files, server.cut = served, None
+    server.files, server.cut, server.drop_once = served, None, [second]
     empty.snakemake("download_robots", env=env)
     assert {name: (empty / "data/robots" / name).read_bytes() for name in files} == files
     assert server.fetched.count(first) == 1
+    shutil.rmtree(empty / "data/robots")
+    write_folder(tmp_path / "other disk", {".DS_Store": b"", "Thumbs.db": b""})
+    (empty / "data/robots").symlink_to(tmp_path / "other disk")
+    empty.snakemake("download_robots", env=env)
+    assert {name: (tmp_path / "other disk" / name).read_bytes() for name in files} == files

@@ -9,6 +9,7 @@ import pytest
 
 from scratch import HOLDOUT, LEADERBOARD, Scratch
 
+MODEL = "results/robots/practice_model.safetensors"
 KILLS = int(os.environ.get("GRIDMEDAL_KILLS", 1))
 LONGER = {
     "robots_recipe": "reference",
@@ -73,7 +74,9 @@ def test_training_resumes_but_only_its_own_weights(unbroken, tmp_path, how):
     process = scratch.start(LEADERBOARD, "--forcerun=robots_train", **AS_IN_A_TERMINAL)
     wait_until(lambda: any(scratch.root.glob("results/cache/robots_train/*.partial/resume/net.pt")))
     kill(process, how)
-    assert not any(name.startswith("robots_train") for name in scratch.records()), "an orphan finished the training"
+    assert scratch.records() == unbroken.records(), "an orphan finished the training, or the old model lost its record"
+    assert (scratch / MODEL).read_bytes() == (unbroken / MODEL).read_bytes()
+    assert scratch.copy(tmp_path / "plain").ran(LEADERBOARD) == set()
     assert "resuming" in scratch.copy(tmp_path / "same").snakemake(LEADERBOARD, "--forcerun=robots_train")
     assert contents(Scratch(tmp_path / "same")) == contents(unbroken)
     if how == "Ctrl-C":
@@ -88,7 +91,7 @@ def test_a_full_disk_leaves_nothing_that_is_trusted(unbroken, tmp_path):
     scratch = unbroken.copy(tmp_path / "copy")
     output = scratch.snakemake(HOLDOUT, "--forcerun=cuties_features", fails=True, preexec_fn=limit_file_size)
     assert "\nerror: " in output
-    assert "cuties_features/train" in scratch.ran(HOLDOUT, "--forcerun=cuties_split")
+    assert scratch.ran(HOLDOUT, "--forcerun=cuties_split") == {"cuties_split/train"}
     assert contents(scratch) == contents(unbroken)
 
 

@@ -8,10 +8,10 @@ from torch import nn
 
 from gridmedal.cuties import channels
 from gridmedal.cuties.loss import segmentation_loss
-from gridmedal.cuties.nets import Segmenter
 from gridmedal.cuties.recipe import Net, Training
 from gridmedal.cuties.training.lanes import Lanes
 from gridmedal.cuties.training.step import Trainer
+from gridmedal.cuties.training.wrapped_net import Segmenter
 from gridmedal.project import load_config
 
 
@@ -29,7 +29,9 @@ def squared_error(model, x, y):
 def stepped(images=6, widths=(4, 8), **changes):
     """The losses of three steps of a tiny `best`, and its state after them."""
     net = {"kind": "lean", "widths": widths, "attention": 1}
-    training = Training(**load_config().cuties_recipes["best"].model_dump() | {"net": net} | changes)
+    training = Training(
+        **load_config().cuties_recipes["best"].model_dump() | {"net": net, "mixed_precision": False} | changes
+    )
     trainer = Trainer(training, 10, torch.device("cpu"))
     features = torch.randint(256, (images, 128, 128, 13), dtype=torch.uint8)
     losses = [trainer.step(features, (features[..., 9] > 99).half(), 32).item() for _ in range(3)]
@@ -61,6 +63,16 @@ def test_mixed_precision_stays_close_and_keeps_float32_weights():
     exact, (losses, state) = stepped()[0], stepped(mixed_precision=True)
     assert losses != exact and losses == pytest.approx(exact, abs=0.02)
     assert {tensor.dtype for tensor in state.values() if tensor.is_floating_point()} == {torch.float32}
+
+
+@pytest.mark.parametrize(
+    ("recipe", "has_instructions", "expected"),
+    [("fast", True, torch.bfloat16), ("fast", False, torch.float32), ("reference", True, torch.float32)],
+)
+def test_the_processor_chooses_the_precision(monkeypatch, recipe, has_instructions, expected):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: has_instructions)
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    assert Trainer(load_config().cuties_recipes[recipe], 10, torch.device("cpu")).precision == expected
 
 
 def test_a_compiled_step_is_one_graph_and_trains_the_same_model(monkeypatch):

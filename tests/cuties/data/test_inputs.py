@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -10,6 +11,7 @@ from gridmedal.common.csv_table import read_table
 from gridmedal.cuties.data import fingerprint, images
 from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.stages import check
+from gridmedal.cuties.stages.practice import drawn_pet
 from gridmedal.errors import UserError
 from samples import encoded, write_folder, write_oxford, write_zip
 
@@ -92,6 +94,30 @@ def test_masks_in_other_modes():
     converted = [image.convert(mode) for image in (ones, full) for mode in ("L", "P", "RGB", "RGBA", "LA")]
     for image in (Image.fromarray(mask), white_first, no_black, deep, *converted):
         assert (images.read_mask(encoded(image), "x") == mask).all(), image.mode
+
+
+@pytest.mark.parametrize("kind", ["HEIF", "AVIF"])
+def test_a_phones_own_formats_under_any_name(kind):
+    pillow_heif.register_heif_opener()
+    photo = drawn_pet(np.random.RandomState(0))[0].resize((96, 64))
+    read = images.read_photo(encoded(photo, kind, quality=95), "IMG_0001.jpg")
+    assert read.size == photo.size and abs(np.asarray(read, float) - np.asarray(photo)).mean() < 5
+    with pytest.raises(UserError, match=r"IMG_0001\.jpg is .*damaged"):
+        images.read_photo(encoded(photo, kind)[:-300], "IMG_0001.jpg")
+
+
+@pytest.mark.parametrize(
+    ("white", "dtype"), [(1, np.float32), (255, np.float32), (65535, np.uint16), (65535, np.int32)]
+)
+def test_deep_grey_photos(white, dtype):
+    grey = np.arange(256, dtype=np.uint8).reshape(16, 16)
+    read = images.read_photo(encoded(Image.fromarray((grey / 255 * white).astype(dtype)), "TIFF"), "x")
+    assert (np.asarray(read) == grey[..., None]).all()
+
+
+def test_grey_values_on_no_usual_scale_are_refused():
+    with pytest.raises(UserError, match=r"x\.tiff has grey values from -1 to 1"):
+        images.read_photo(encoded(Image.fromarray(np.array([[-1, 1]], np.float32)), "TIFF"), "x.tiff")
 
 
 def test_a_phone_photo_is_turned_upright():

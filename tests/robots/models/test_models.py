@@ -5,12 +5,14 @@ import pytest
 import torch
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from gridmedal import api
 from gridmedal.cache.code import code_hashes
-from gridmedal.common import checkpoint, epochs
+from gridmedal.common import epochs
+from gridmedal.errors import UserError
 from gridmedal.project import load_config
-from gridmedal.robots import forest
-from gridmedal.robots import table as tables
-from gridmedal.robots.model import feature_names, kind
+from gridmedal.robots import forest, kinds
+from gridmedal.robots.data import parquet
+from gridmedal.robots.model import feature_names
 from gridmedal.robots.models import cnn
 from gridmedal.robots.rooms import held_out, room_numbers
 from gridmedal.robots.scoring import metric
@@ -18,25 +20,21 @@ from gridmedal.robots.shortest import shortest_actions
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.episodes import draw
 from gridmedal.robots.simulator.settings import Simulation
-from gridmedal.robots.stages import score, train
-from gridmedal.robots.stages.predict import chances_of
+from gridmedal.robots.stages import score
+from gridmedal.robots.table import take
 from samples import VIEWS, room, table_of
 from scratch import TINY
+from trainings import robot_model as trained
 
-RECIPES = load_config(robots_recipes=TINY["robots_recipes"]).robots_recipes
+RECIPES = {
+    name: kinds.settings(values)
+    for name, values in load_config(robots_recipes=TINY["robots_recipes"]).robots_recipes.items()
+}
 
 
 def split_of(folder, groups, name="public/train"):
     table = table_of(json.loads((folder / name / "observations.json").read_bytes()), groups)
     return table, np.array(json.loads((folder / f"{name}_answers.json").read_bytes()), np.uint8)
-
-
-def trained(out, table, labels, recipe, **holdout):
-    for name, columns in (("tables", table), ("labels", {"label": labels})):
-        (out / name).mkdir(exist_ok=True, parents=True)
-        tables.save(out / name, columns)
-    train.run(out, [out / "tables"], out / "labels", recipe, **{"holdout": None} | holdout)
-    return out / checkpoint.FILE
 
 
 def test_the_reference_net_has_the_published_size_and_the_centred_one_is_centred():
@@ -57,6 +55,22 @@ def test_stored_trees_predict_as_scikit_learn_does(actions):
     assert np.allclose(chances[:, expected.classes_], expected.predict_proba(inputs))
 
 
+def test_stored_trees_send_missing_values_where_scikit_learn_does():
+    random = np.random.RandomState(0)
+    inputs = np.where(random.rand(300, 2) < 0.3, np.nan, random.rand(300, 2))
+    labels = np.isnan(inputs[:, 0]) | (inputs[:, 0] > 0.8)
+    assert (
+        forest.probabilities(forest.grow(inputs, labels.astype(int), False, max_iter=20), inputs).argmax(1) == labels
+    ).all()
+
+
+def test_trees_that_are_exported_wrongly_are_refused(monkeypatch):
+    exported = forest._exported
+    monkeypatch.setattr(forest, "_exported", lambda *given: (found := exported(*given)) | {"value": -found["value"]})
+    with pytest.raises(UserError, match="stores its trees otherwise"):
+        forest.grow(np.arange(100)[:, None], np.arange(100) // 50, False, max_iter=3)
+
+
 @pytest.mark.parametrize(
     ("name", "changes", "least"),
     [
@@ -71,7 +85,7 @@ def test_recipes_learn_rule_followers(followers, tmp_path, name, changes, least)
     recipe = RECIPES[name].model_copy(update=changes)
     model = trained(tmp_path, *split_of(followers, recipe.features), recipe)
     table, labels = split_of(followers, recipe.features, "private/test_leaderboard_a")
-    chances = chances_of(*checkpoint.load(model, "robots"), table)
+    chances = api.act(followers / "private/test_leaderboard_a/observations.json", model).chances
     assert np.allclose(chances.sum(axis=1), 1, atol=1e-4)
     assert metric.score(chances.argmax(axis=1) == labels, table["robot"]) > least
 
@@ -80,7 +94,7 @@ def test_the_ensemble_finds_the_view_that_each_robot_uses(followers, tmp_path):
     table, _ = split_of(followers, VIEWS)
     labels = np.where(table["robot"] < 3, table["x_colour"] % 4, table["direction"]).astype(np.uint8)
     recipe = RECIPES["ensemble"].model_copy(update={"search_epochs": 5, "members": RECIPES["ensemble"].members[:1]})
-    importances = kind("ensemble").fit(table, labels, recipe, tmp_path).facts["importances"]
+    importances = kinds.kind("ensemble").fit(table, labels, recipe, tmp_path).facts["importances"]
     assert [next(iter(views)) for views in importances] == ["words.x"] * 3 + ["route.direction"] * 3
 
 
@@ -89,7 +103,7 @@ def test_an_interrupted_training_ends_with_the_same_bytes(followers, tmp_path, m
     recipe = RECIPES[name].model_copy(update={"search_epochs": 2} if name == "ensemble" else {})
     table, labels = split_of(followers, recipe.features)
     rows = np.flatnonzero(table["robot"] != 4)[:80]  # Few rows, and a robot with none.
-    data = tables.take(table, rows), labels[rows], recipe
+    data = take(table, rows), labels[rows], recipe
     whole, saves = trained(tmp_path / "whole", *data).read_bytes(), iter([epochs.replacing])
     with monkeypatch.context() as patch, pytest.raises(StopIteration):
         patch.setattr(epochs, "replacing", lambda path: next(saves)(path))
@@ -103,7 +117,7 @@ def test_a_holdout_model_never_sees_the_holdout(followers, tmp_path):
     held = held_out(table["robot"], rooms, 0.1, 0)
     assert not set(rooms[held]) & set(rooms[~held])
     assert all(30 <= count <= 31 for count in np.bincount(table["robot"][held]))
-    tables.save(tmp_path, {"grouped": held})
+    parquet.save(tmp_path, {"grouped": held})
     models = [
         trained(tmp_path / str(n), table, truth, RECIPES["trees"], holdout="grouped", split=tmp_path).read_bytes()
         for n, truth in enumerate((labels, np.where(held, 0, labels)))
@@ -143,7 +157,7 @@ def test_the_metric_weighs_robots_equally():
 @pytest.mark.parametrize("data", ["official", "user-supplied"])
 def test_published_scores_stand_only_beside_official_data(tmp_path, data):
     table = table_of([room("R"), room(".R")]) | {"label": np.array([0, 1]), "row": np.arange(2)}
-    tables.save(tmp_path, table | {"chances": np.eye(6)[[0, 0]]})
+    parquet.save(tmp_path, table | {"chances": np.eye(6)[[0, 0]]})
     (tmp_path / "out").mkdir()
     score.run(tmp_path / "out", tmp_path, [], tmp_path, "leaderboard_b", data, "trees")
     result = json.loads((tmp_path / "out/leaderboard_b.json").read_bytes())

@@ -8,7 +8,7 @@ from gridmedal.robots.data import snapshots
 from gridmedal.robots.data.actions import read_actions
 from gridmedal.robots.data.layout import Layout
 from gridmedal.robots.data.origin import data_kind
-from gridmedal.robots.missions import parse_mission
+from gridmedal.robots.missions import PHRASINGS, parse_mission
 from samples import room, shared, table_of
 
 
@@ -24,8 +24,39 @@ def test_missions_as_people_type_them():
     assert parse_mission("  Put the GRAY  key next to\tthe red box. ") == clean
 
 
+@pytest.mark.parametrize("text", list(PHRASINGS))
+def test_each_listed_phrasing_is_itself(text):
+    assert parse_mission(text.replace("X", "red key").replace("Y", "blue box"))[1] == list(PHRASINGS).index(text)
+
+
 @pytest.mark.parametrize(
-    "text", ["", "go to the X", "go to the pink ball", "put the red ball", "do not take the red key"]
+    ("typed", "means"),
+    [
+        ("place the red ball next to the blue key", "put the red ball next to the blue key"),
+        ("move a red ball beside a blue key", "put the red ball beside the blue key"),
+        ("move towards the green box", "move toward the green box"),
+        ("go to a yellow key", "go to the yellow key"),
+        ("find the red key and stand beside it", "find the red key and stand next to it"),
+        ("pick the grey ball up!", "pick up the grey ball"),
+    ],
+)
+def test_new_combinations_count_as_the_nearest_phrasing(typed, means):
+    assert parse_mission(typed) == parse_mission(means) is not None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pick up the key",
+        "put the red ball on the blue key",
+        "move the red key",
+        "take the red key to the blue box",
+        "",
+        "go to the X",
+        "go to the pink ball",
+        "put the red ball",
+        "do not take the red key",
+    ],
 )
 def test_a_mission_is_never_guessed(text):
     with pytest.raises(UserError, match=r"rows\.json, row 1 .*`mission`"):

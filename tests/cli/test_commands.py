@@ -1,6 +1,8 @@
 import gzip
 import io
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,9 @@ import pytest
 from PIL import Image
 
 from gridmedal import api
+from gridmedal.common import stored_model
+from gridmedal.cuties import pictures
+from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.scoring import rle
 from gridmedal.cuties.stages.practice import drawn_pet
 from gridmedal.errors import UserError
@@ -19,14 +24,42 @@ def test_segment(scratch, members):
     (scratch / "render.jpg").write_bytes(members["images/test_0000.png"])
     Image.open(io.BytesIO(members["images/test_0000.png"])).save(scratch / "lossy.jpg")
     drawn_pet(np.random.RandomState(0))[0].resize((1280, 1280)).save(scratch / "my cat.jpg")
+    drawn_pet(np.random.RandomState(0))[0].resize((300, 170)).save(scratch / "wide.png")
     output = scratch.gridmedal(
-        "segment", "render.jpg", "lossy.jpg", "my cat.jpg", "--print", "--threshold=0.01", status=1
+        "segment", "render.jpg", "lossy.jpg", "wide.png", "my cat.jpg", "--print", "--threshold=0.01", status=1
     )
     assert "render.jpg (render)" in output and "my cat.jpg (photo, converted)" in output
     assert "lossy.jpg was saved as JPEG" in output and "\x1b[38;2;" in output
     mask = np.asarray(Image.open(scratch / "segmented/render_mask.png"))
     assert mask.any() and not (mask & ~np.asarray(Image.open(scratch / "render.jpg")).any(axis=2)).any()
     assert Image.open(scratch / "segmented/my cat_overlay.png").size == (1280, 1280)
+    assert {Image.open(path).size for path in scratch.root.glob("segmented/wide_photo_*")} == {(300, 170)}
+    assert len(list(scratch.root.glob("segmented/wide_*"))) == 4 and not any(
+        scratch.root.glob("segmented/render_photo*")
+    )
+
+
+def test_a_model_takes_its_settings_along_and_refuses_other_code(scratch, members, tmp_path, monkeypatch):
+    scratch.configure(cuties_threshold=0.3, cuties_recipes={"fast": {"members": 2, "speck": 0.5}})
+    assert scratch.ran(HOLDOUT) == {
+        f"cuties_{name}" for name in ("train/fast+seed1", "model/fast", "predict/fast_holdout", "score_holdout/fast")
+    }
+    model = shutil.copy(scratch / "results/cuties/model.safetensors", tmp_path)
+    assert stored_model.load(Path(model), "cuties")[0]["data"] == "replica"
+    made = json.loads((scratch / "results/cuties/records/holdout.json").read_bytes())
+    (row,) = pd.read_parquet(scratch / "results/cache" / made["artifact"] / "examples.parquet").itertuples()
+    replica = next(name for name in made["records"] if name.startswith("cuties_replica"))
+    (tmp_path / "render.png").write_bytes(Archive(scratch / "results/cache" / replica / "cuties.zip").read(row.id))
+    monkeypatch.chdir(tmp_path)
+    found = api.segment("render.png", model)
+    chances = np.load(
+        next(scratch / "results/cache" / n / "chances-0000.npy" for n in made["records"] if "_predict" in n)
+    )
+    assert np.allclose(found.chances, chances[0], atol=1e-5) and (found.cells == pictures.unpacked(row.cells)).all()
+    scratch.edit("cuties/nets.py", "nn.ReLU(inplace=True)", "nn.GELU()")
+    assert "predicts otherwise than when it was trained" in scratch.gridmedal(
+        "segment", tmp_path / "render.png", status=1
+    )
 
 
 def test_segmenting_the_exported_holdout_scores_what_the_workflow_scored(scratch, monkeypatch):
@@ -50,6 +83,9 @@ def test_act_agrees_with_the_workflow(scratch):
     assert json.loads(scratch.gridmedal("act", snapshots)) == json.loads((scratch / target).read_bytes())
     assert "sub-goal: " in scratch.gridmedal("act", snapshots, "--draw", 3)
     assert " R^   *   * [Or]" in api.act([room("R..o")], scratch / "results/robots/model.safetensors").draw(0)
+    other = scratch.copy(scratch.root.with_name("other"))
+    other.edit("robots/forest.py", "softmax(logits,", "softmax(2 * logits,")
+    assert "predicts otherwise" in other.gridmedal("act", snapshots, status=1)
     scratch.edit("robots/bfs.py", "UNREACHABLE = 30", "UNREACHABLE = 40")
     assert "Train it again" in scratch.gridmedal("act", snapshots, status=1)
 

@@ -1,6 +1,8 @@
 import json
+import re
 import shutil
 
+import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -49,23 +51,47 @@ def test_the_page_in_a_browser(reported, width):
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         assert [page.locator(part).count() for part in (".room", ".matrix", ".paired", ".graph")] == [6, 6, 2, 2]
-        text = page.inner_text("body")
+        text, verdicts = page.inner_text("body"), page.locator(".paired td:nth-child(2)").all_inner_texts()
     score = json.loads((reported / "results/robots/holdout.json").read_bytes())["score"]
-    assert f"{score:.1f} % right" in text and ODD_NAME in text and "real: better" in text
+    assert (
+        f"{score:.1f} % right" in text and ODD_NAME in text and "report_seeds=3" in text and verdicts == ["unclear"] * 2
+    )
     assert "published" not in text
+
+
+def test_with_several_seeds_the_report_gives_a_verdict(scratch):
+    scratch.configure(robots_data="own/robots", robots_compare=["always_up"], report_seeds=3)
+    trained = {name for name in scratch.ran("results/robots/report.html") if "_train/" in name and "seed" in name}
+    assert trained == {"robots_train/trees+seed1_grouped", "robots_train/trees+seed2_grouped"}
+    page = (scratch / "results/robots/report.html").read_text()
+    assert "<td>better</td>" in page and "<td>3 and 1</td>" in page and "report_seeds" not in page
 
 
 def test_one_task_alone(reported):
     page = (reported / "results/cuties/report.html").read_text()
-    assert "Terminal Cuties" in page and "Robot Chasing" not in page
+    score = [run["score"] for run in reported.json("runs", "cuties") if run["recipe"] == "fast"][-1]
+    assert re.findall(r'class="score">(.*?)<', page) == [f"{score:.4f}"]
 
 
-def test_the_tables(reported):
+def cells(page, first):
+    return next(line.strip("| ").split(" | ") for line in page.splitlines() if line.startswith(f"| {first}"))
+
+
+def test_the_ablations_have_the_scores(reported):
     cuties, robots = ((reported / f"results/{task}/ablation.md").read_text() for task in ("cuties", "robots"))
-    assert [line.split(" | ")[0] for line in cuties.splitlines()[-3:]] == ["| true labels", "| fast", "| rgb"]
-    assert "| recipe | holdout, by room | holdout, random | leaderboard B |" in robots and "**simulated**" in robots
-    audit = (reported / "results/robots/audit.md").read_text()
-    assert "the fullest room has 2" in audit and "28,293" in audit and "the best possible" in audit
+    runs = {run["recipe"]: run["score"] for task in ("cuties", "robots") for run in reported.json("runs", task)}
+    assert [cells(cuties, name)[2] for name in ("fast", "rgb")] == [f"{runs[name]:.4f}" for name in ("fast", "rgb")]
+    assert cells(robots, "ensemble")[1].startswith(f"{runs['ensemble']:.1f} (")
+    labels = np.array(json.loads((reported / "own/robots/private/test_leaderboard_b_answers.json").read_bytes()))
+    assert cells(robots, "always_up")[3].startswith(f"{100 * (labels == 0).mean():.1f} (")
+
+
+def test_the_audit_counts_the_rows(reported):
+    audit, data = (reported / "results/robots/audit.md").read_text(), reported / "own/robots"
+    labels = np.array(json.loads((data / "public/train_answers.json").read_bytes()))
+    drops = [int(count.replace(",", "")) for count in cells(audit, "drops facing")[1].split(" / ")]
+    assert sum(drops) == pytest.approx(60_000 * (labels == 5).mean(), abs=2)
+    assert f"score {json.loads((data / 'gridmedal.json').read_bytes())['best_possible']['train']:.1f} on" in audit
 
 
 def test_published_figures_appear_beside_official_data(reported, tmp_path):
@@ -74,7 +100,7 @@ def test_published_figures_appear_beside_official_data(reported, tmp_path):
     folders = {name: cache / facts["identity"] for name, facts in made["inputs"].items()}
     scores, models = ([folders[f"{name}[{n}]"] for n in range(2)] for name in ("scores", "models"))
     recipes = ["fast", "reference"]
-    section.run(tmp_path, scores, models, folders["predictions"], reported / "own/pets", recipes, "official", 0.5, 0)
+    section.run(tmp_path, scores, models, reported / "own/pets", [(name, [0]) for name in recipes], "official")
     ablation.run(tmp_path, scores, recipes, "official")
     assert "<td>0.903</td>" in (tmp_path / "section.json").read_text()
     assert "0.197 / 0.903" in (tmp_path / "ablation.md").read_text()

@@ -1,0 +1,81 @@
+import pytest
+
+from gridmedal import project
+from gridmedal.errors import UserError
+from gridmedal.project import load_config
+from gridmedal.variants import Variant
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"cuties_recipes": {"fast": {"epoch": 3}}}, "cuties_recipes.fast.epoch: unknown key"),
+        ({"robots_recipe": "tree"}, "no robots recipe 'tree'; choose from"),
+        ({"gpu_model": "a100:2"}, "gpu_model: write the card's type alone"),
+        ({"results": "$NO_SUCH_VARIABLE/x"}, "names no home folder or set variable"),
+        ({"cuties_recipe": "fast+fold6of5"}, "not a recipe's name"),
+        ({"robots_recipes": {"a": {"extends": "b"}, "b": {"extends": "a"}}}, "a → b → a"),
+        ({"robots_recipes": {"a": {"extends": "tree"}}}, "extends 'tree', which is no recipe"),
+        ({"cuties_threshold": 50}, "cuties_threshold"),
+    ],
+)
+def test_wrong_settings(changes, message):
+    with pytest.raises(UserError, match=message):
+        load_config(**changes)
+
+
+def test_every_path_knows_the_home_folder_and_variables(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/me")
+    monkeypatch.setenv("SCRATCH", "/scratch")
+    config = load_config(results="~/x", cuties_data="~/pets.zip", robots_data="$SCRATCH/robots")
+    assert (str(config.results), config.cuties_data, config.robots_data) == (
+        "/home/me/x",
+        "/home/me/pets.zip",
+        "/scratch/robots",
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["", "# results: elsewhere\n", "\ufeff# a\r\n", "cuties_recipes:\n#  fast: {epochs: 1}\n"]
+)
+def test_a_file_of_comments_changes_nothing(tmp_path, monkeypatch, text):
+    shipped = load_config()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config.yaml").write_text(text, "utf-8")
+    assert load_config() == shipped
+
+
+def test_a_recipe_extends_one_of_another_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config.yaml").write_text("cuties_recipes: {mine: {extends: fast, net: {attention: 2}}}")
+    recipes = load_config(
+        cuties_recipes={"last": {"extends": "mine", "epochs": 7}, "fast": {"speck": 0.3}}
+    ).cuties_recipes
+    fast = recipes["fast"].as_written()
+    assert recipes["last"].as_written() == fast | {"epochs": 7, "speck": 0.3, "net": fast["net"] | {"attention": 2}}
+
+
+def test_another_kind_does_not_inherit_the_settings_of_the_old_one():
+    config = load_config(
+        cuties_recipes={"mine": {"extends": "fast", "net": {"kind": "my_net", "width": 6}}},
+        robots_recipes={"mine": {"extends": "ensemble", "model": "my_forest"}},
+    )
+    assert config.cuties_recipes["mine"].net.model_extra == {"width": 6}
+    assert config.robots_recipes["mine"].keys() == {"model", "features"}
+
+
+def test_a_configuration_survives_being_written():
+    config = load_config(cuties_recipes={"fast": {"members": 2}})
+    assert type(config).model_validate(config.as_written()) == config
+
+
+@pytest.mark.parametrize("name", ["fast", "a-b_all+seed0", "fast+seed3+fold2of5", "fast+all"])
+def test_variants_keep_their_names(name):
+    assert str(Variant.named(name)) == name
+
+
+def test_init_adds_to_a_gitignore(tmp_path):
+    (tmp_path / ".gitignore").write_text("mine\n/data/")
+    project.init(tmp_path)
+    lines = (tmp_path / ".gitignore").read_text().splitlines()
+    assert lines[0] == "mine" and "/results/" in lines and lines.count("/data/") == 1
