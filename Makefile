@@ -39,7 +39,7 @@ test-kills: setup
 	GRIDMEDAL_KILLS=20 $(RUN) pytest tests/workflow/test_faults.py -k random_moments
 
 test-sequences: setup
-	GRIDMEDAL_SEQUENCES=1000 $(RUN) pytest --noconftest tests/cache/test_sequences.py --hypothesis-show-statistics
+	GRIDMEDAL_SEQUENCES=1000 $(RUN) pytest --noconftest tests/cache/test_sequences.py
 
 picture: setup
 	$(BIN)/python docs/draw_rules.py

@@ -34,8 +34,13 @@ class Showcase:
     record_path: Path
 
     @property
+    def _coming(self) -> Path:
+        """The next record. It is written before the copies, so that a kill leaves no copy that nothing accounts for."""
+        return self.record_path.with_suffix(".coming")
+
+    @property
     def shown(self) -> dict[str, Any]:
-        return published_record(self.record_path)
+        return published_record(self.record_path) or published_record(self._coming)
 
     def _files(self, made: record.Record) -> dict[Path, str]:
         files = {Path(path): inner for path, inner in self.paths.items() if inner in made["files"]}
@@ -46,27 +51,30 @@ class Showcase:
         found = (file for path in map(Path, self.paths) for file in (path.rglob("*") if path.is_dir() else [path]))
         return [file for file in found if file.is_file() and file.name != ".snakemake_timestamp"]
 
-    def _copies(self) -> dict[Path, dict[str, Any]]:
-        """The files that still are as they were published, each with its entry in the record."""
-        shown = self.shown
-        made = shown.get("records", {}).get(shown.get("artifact"))
-        entries = {path: made["files"][inner] for path, inner in self._files(made).items()} if made else {}
-        return {path: facts for path, facts in entries.items() if record.holds(path, facts)}
+    def _copies(self) -> dict[Path, tuple[str, dict[str, Any]]]:
+        """The files that still are as they were published, each with its artifact and its entry in that record."""
+        copies = {}
+        for shown in map(published_record, (self.record_path, self._coming)):
+            made = shown.get("records", {}).get(shown.get("artifact"))
+            for path, inner in self._files(made).items() if made else ():
+                if record.holds(path, made["files"][inner]):
+                    copies[path] = made["name"], made["files"][inner]
+        return copies
 
     def shows(self, made: record.Record) -> bool:
         return all(record.holds(path, made["files"][inner]) for path, inner in self._files(made).items())
 
     def is_overtaken(self) -> bool:
-        """Whether a file behind it has changed, or a stage behind it has been rebuilt with other bytes."""
+        """Whether a file behind it has changed, a stage has been rebuilt with other bytes, or it is half shown."""
         for name, made in self.shown.get("records", {}).items():
             now = record.read(self.results / "cache" / name)
             if reads.changed(record.all_reads(made)) or (now and now["content"] != made["content"]):
                 return True
-        return False
+        return self._coming.exists()
 
-    def _can_go(self, copy: Path, facts: dict[str, Any]) -> bool:
+    def _can_go(self, copy: Path, artifact: str, facts: dict[str, Any]) -> bool:
         """Only while its original is verified. A shard is no copy, and is quickly made again."""
-        rule = self.results / "cache" / self.shown["artifact"].partition("/")[0]
+        rule = self.results / "cache" / artifact.partition("/")[0]
         files = ((folder / name, entry) for folder, made in store.builds(rule) for name, entry in made["files"].items())
         return copy.suffix == LINKED or any(entry == facts and record.holds(path, facts) for path, entry in files)
 
@@ -91,13 +99,13 @@ class Showcase:
                 continue
             if path not in copies:
                 yield self._keep(path, "the workflow did not write it so")
-            elif coming and not self._can_go(path, copies[path]):
+            elif coming and not self._can_go(path, *copies[path]):
                 yield self._keep(path, "the cache no longer has it")
 
     def withdraw(self) -> Iterator[str]:
         """Take its copies away. One that the user has edited is no longer a copy, and stays."""
-        for path, facts in self._copies().items():
-            if self._can_go(path, facts):
+        for path, original in self._copies().items():
+            if self._can_go(path, *original):
                 path.unlink()
             else:
                 yield self._keep(path, "it is out of date, and the cache no longer has it")
@@ -105,6 +113,7 @@ class Showcase:
             if path.is_dir() and not self._present():
                 shutil.rmtree(path)
         self.record_path.unlink(missing_ok=True)
+        self._coming.unlink(missing_ok=True)
 
     def publish(self, name: str, facts: Mapping[str, Any]) -> Iterator[str]:
         cache = self.results / "cache"
@@ -115,7 +124,11 @@ class Showcase:
             sys.exit(
                 f"error: {name.partition('/')[0]} wrote no {missing[0]}. Write it into `out`, or show another file."
             )
+        if self._coming.exists():
+            yield from self.withdraw()
         yield from self.rescue(made)
+        shown = {"artifact": name, **facts, "records": record.lineage(cache, [name])}
+        atomic.write(self._coming, json.dumps(shown, indent=1).encode())
         for path, inner in self._files(made).items():
             if path.suffix == LINKED:
                 path.unlink(missing_ok=True)
@@ -123,11 +136,11 @@ class Showcase:
             else:
                 with (cache / name / inner).open("rb") as source, atomic.replacing(path) as copy:
                     shutil.copyfileobj(source, copy)
-        shown = {"artifact": name, **facts, "records": record.lineage(cache, [name])}
-        atomic.write(self.record_path, json.dumps(shown, indent=1).encode())
+        self._coming.replace(self.record_path)
 
 
 if __name__ == "__main__":
     results, paths, record_path, name, facts = json.loads(sys.argv[1])
-    for line in Showcase(Path(results), paths, Path(record_path)).publish(name, facts):
-        print(line)
+    with store.locked(Path(record_path)):
+        for line in Showcase(Path(results), paths, Path(record_path)).publish(name, facts):
+            print(line)

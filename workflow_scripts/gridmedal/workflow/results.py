@@ -161,7 +161,7 @@ class Results:
 
     def stale(self) -> list[Result]:
         if self._stale is None:
-            self._stale = [r for r in self.all.values() if r.showcase.record_path.exists() and self._is_stale(r)]
+            self._stale = [r for r in self.all.values() if r.showcase.shown and self._is_stale(r)]
         return self._stale
 
     def make_way(self) -> Iterator[str]:
