@@ -91,7 +91,8 @@ def _computed(spec: Spec, out: Path, key: str, code: dict[str, str], parent: int
         listener.listening = False
         watch.stop()
     return {
-        "read": earlier | listener.reads,
+        # A file that is gone again was the stage's own scratch.
+        "read": {name: known for name, known in (earlier | listener.reads).items() if not known or Path(name).exists()},
         "files": (files := store.sealed_files(out)),
         "content": digest(files),
         "python": {"version": platform.python_version(), "prefix": sys.prefix},

@@ -7,7 +7,7 @@ from gridmedal.common import checkpoint, stored_model
 from gridmedal.errors import UserError
 from gridmedal.robots.data.probe import fixed_snapshots
 from gridmedal.robots.derive import derived
-from gridmedal.robots.kinds import chances_of
+from gridmedal.robots.kinds import chances_of, chances_on_the_cpu
 from gridmedal.robots.model import Model, fingerprints
 from gridmedal.robots.scoring import drawing
 from gridmedal.robots.table import Array, Table
@@ -44,7 +44,7 @@ def act(snapshots: Table, name: str | Path, path: Path) -> Prediction:
     table = derived(snapshots, groups, name)
     try:
         if expected is not None:  # Version 1 did not store it.
-            stored_model.require_same(chances_of(kind, model, fixed), expected, path)
+            stored_model.require_same(chances_on_the_cpu(kind, model, fixed), expected, path)
         return Prediction(table, chances_of(kind, model, table))
     except (RuntimeError, KeyError, ValueError, TypeError, IndexError) as error:
         raise stored_model.other_code(path, f"does not fit its model ({error!r:.100})") from None

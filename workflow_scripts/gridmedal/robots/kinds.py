@@ -1,6 +1,7 @@
 """The one door for models, ours and the user's: a module with `fit` and `predict`, or with `estimator`."""
 
 import inspect
+import os
 from collections.abc import Mapping
 from types import ModuleType
 from typing import Any, get_args
@@ -59,3 +60,12 @@ def chances_of(name: str, model: Model, table: Table) -> Array:
     if not np.isfinite(chances).all():
         raise UserError("The model predicts NaN: its training diverged. Lower the recipe's learning rate.")
     return chances.astype(np.float32)
+
+
+def chances_on_the_cpu(name: str, model: Model, table: Table) -> Array:
+    """For the fixed snapshots. A GPU rounds so differently that its model would seem changed on a laptop."""
+    chosen, os.environ["GRIDMEDAL_DEVICE"] = os.environ.get("GRIDMEDAL_DEVICE", "auto"), "cpu"
+    try:
+        return chances_of(name, model, table)
+    finally:
+        os.environ["GRIDMEDAL_DEVICE"] = chosen

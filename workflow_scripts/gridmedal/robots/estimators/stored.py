@@ -49,7 +49,10 @@ def _is_part_of_an_estimator(name: str) -> bool:
         *package
     }:
         return False
-    found = getattr(import_module(module), attribute, None)
+    try:
+        found = getattr(import_module(module), attribute, None)
+    except ImportError:
+        raise UserError(f"This version of scikit-learn has no {name}. Train the model again.") from None
     return inspect.isclass(found) and found.__module__.startswith("sklearn.")
 
 

@@ -9,6 +9,7 @@ import builtins
 import re
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.util import resolve_name
 
@@ -162,7 +163,7 @@ class Flattened:
             statement.edits[module.text.rindex(b"\n", 0, start), end] = ""
         node.body = [inner for inner in node.body if inner not in fields]
         if not node.body:
-            statement.edits[end, end] = "\n    pass"
+            statement.edits[end, end] = '\n    """Its values are in the last cell."""'
 
     def _keep(self, module: Module, statement: Statement) -> None:
         if statement in self._seen:
@@ -220,17 +221,22 @@ class Flattened:
                 lines.add(line if line.split()[-1].partition(".")[0] == name else f"{line} as {name}")
         return "\n".join(sorted(lines, key=lambda line: (line.startswith("from"), line)))
 
-    def _in_order(self, name: str, order: dict[str, None], above: tuple[str, ...] = ()) -> dict[str, None]:
+    def _in_order(self, name: str, order: dict[str, None], above: tuple[str, ...] = ()) -> None:
         for needed in self._needs[name]:
             if needed not in (*above, name, *order):
                 self._in_order(needed, order, (*above, name))
         order[name] = None
-        return order
 
-    def parts(self) -> list[tuple[str, str, str]]:
-        """The name, docstring and code of each module, every one after those that it needs. The script is last."""
+    def parts(self, first: Sequence[str] = ()) -> list[tuple[str, str, str]]:
+        """The name, docstring and code of each module, every one after those that it needs. The script is last.
+
+        As far as that allows, the modules `first` come first, in their order.
+        """
+        order: dict[str, None] = {}
+        for name in (name for name in (*first, SCRIPT) if name in self._needs):
+            self._in_order(name, order)
         names, parts = self._names(), []
-        for module in map(self._modules.__getitem__, self._in_order(SCRIPT, {})):
+        for module in map(self._modules.__getitem__, order):
             code = b""
             for statement in filter(self._seen.__contains__, module.statements):
                 at, end = statement.span

@@ -1,5 +1,6 @@
 """Stage: a recipe and its code → the one notebook that the contest takes."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from gridmedal.robots import kinds
 from gridmedal.robots.hand_in.flatten import SCRIPT, Flattened
 
 MAX_BYTES = 2**20
+FIRST_STEPS = ("world", "table", "data.snapshots", "missions", "subgoals")
 INTRODUCTION = """# Robot Chasing
 
 This notebook predicts each robot's next action. It parses the mission, works out the sub-goal and the way there,
@@ -74,9 +76,12 @@ def script(recipe: dict[str, Any]) -> str:
 
 def run(out: Path, name: str, recipe: dict[str, Any]) -> dict[str, str]:
     code = Flattened(script(recipe), reserved=("DEADLINE",))
+    groups = (own_files.ours_or_own("gridmedal.robots.features", group) for group in recipe["features"])
+    model = kinds.own_module(recipe["model"]).__name__
+    later = [*groups, "gridmedal.robots.derive", model, *(name for name in sys.modules if name.startswith(f"{model}."))]
     cells = [new_markdown_cell(INTRODUCTION.format(name=name, model=recipe["model"]))]
     cells += [new_code_cell(FIRST_CELL), new_code_cell(code.imports())]
-    for module, docstring, text in code.parts():
+    for module, docstring, text in code.parts([*(f"gridmedal.robots.{step}" for step in FIRST_STEPS), *later]):
         title = "The recipe" if module == SCRIPT else module.rpartition(".")[2].replace("_", " ").capitalize()
         cells += [new_markdown_cell(f"## {title}\n{docstring}".strip()), new_code_cell(text)] * bool(text)
     for number, cell in enumerate(cells):

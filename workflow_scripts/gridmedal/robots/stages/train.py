@@ -21,5 +21,8 @@ def run(
     model = kinds.kind(recipe["model"]).fit(table, truth, kinds.settings(recipe), out / "resume")
     header = {"recipe": recipe, "facts": model.facts, "probe": fingerprints(fixed)}
     checkpoint.save(
-        out, "robots", header, model.arrays | {checkpoint.CHECKS: kinds.chances_of(recipe["model"], model, fixed)}
+        out,
+        "robots",
+        header,
+        model.arrays | {checkpoint.CHECKS: kinds.chances_on_the_cpu(recipe["model"], model, fixed)},
     )
