@@ -21,6 +21,8 @@ def changed(old: Run, new: Run) -> dict[str, Any]:
 
 
 def in_a_few_words(old: Run, new: Run) -> str:
+    if new.aside and old.family == new.family and old.seed != new.seed:
+        return f"{old.id} with seed {new.seed}"
     found = changed(old, new)
     kinds = {key: values for key, values in found["settings"].items() if key in ("model", "net.kind")}
     words = [f"{key} {before} → {after}" for key, (before, after) in (kinds or found["settings"]).items()]

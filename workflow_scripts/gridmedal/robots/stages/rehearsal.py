@@ -60,7 +60,7 @@ def run(
         right = actions == parquet.load([labels])["label"]
         result["score"] = metric.score(right, table["robot"])
         result["interval"] = metric.interval(right, table["robot"], room_numbers(table))
-        notes["headline"] += "; {} {:.1f} (95 % interval {:.1f} to {:.1f})".format(
+        notes["headline"] += "; {} {:.2f} (95 % interval {:.2f} to {:.2f})".format(
             name, result["score"], *result["interval"]
         )
     if seconds > LIMIT or used < rows:

@@ -53,5 +53,5 @@ def run(
     if name == "holdout":
         examples = {"row": rows["row"], "score": 100.0 * rows["right"], "stratum": rows["robot"], "group": rows["room"]}
         parquet.save(out, examples | {"subgoal": rows["subgoal"]}, "examples.parquet")
-    headline = "{} {:.1f} (95 % interval {:.1f} to {:.1f})".format(name, result["score"], *result["interval"])
+    headline = "{} {:.2f} (95 % interval {:.2f} to {:.2f})".format(name, result["score"], *result["interval"])
     return {"headline": f"{headline}, recipe {recipe}", "score": result["score"], "interval": result["interval"]}
