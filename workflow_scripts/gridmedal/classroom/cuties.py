@@ -13,14 +13,15 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gridmedal.common.parallel import thread_map
-from gridmedal.cuties import pictures
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.data.holdout import holdout_rows
+from gridmedal.cuties.geometry import CELL, CELLS
+from gridmedal.cuties.ink import block_sums
 from gridmedal.errors import UserError
 
-ALIKE = 0.985
-"""The correlation of two thumbnails above which the images are copies, as after another JPEG or a mirror."""
+ALIKE = 0.95
+"""Thumbnails correlate by 0.99 after another size and JPEG, and those of different Oxford photos by 0.92 at most."""
 THUMBNAIL = 32
 README = """# Terminal Cuties
 
@@ -52,9 +53,10 @@ class Pet(NamedTuple):
 def _looks(source: Archive, pet: Pet) -> tuple[str, NDArray[np.float32]]:
     """The hash of its pixels, and a thumbnail with a mean of 0 and a length of 1."""
     pixels = images.read_render(source.read(pet.image), source.place(pet.image))
-    small = Image.fromarray(pictures.brightest(pixels)).resize((THUMBNAIL, THUMBNAIL), Image.Resampling.BOX)
-    centred = np.asarray(small, np.float32) - np.asarray(small, np.float32).mean(axis=(0, 1))
-    return hashlib.sha256(pixels[..., :3].tobytes()).hexdigest(), centred / max(float(np.linalg.norm(centred)), 1e-6)
+    cells = block_sums(pixels, [(0, CELL)], np.uint16)[0, ..., :3].astype(np.float32)
+    small = np.sqrt(cells.reshape(THUMBNAIL, CELLS // THUMBNAIL, THUMBNAIL, -1, 3).mean(axis=(1, 3)))
+    small -= small.mean(axis=(0, 1))
+    return hashlib.sha256(pixels.data).hexdigest(), small / max(float(np.linalg.norm(small)), 1e-6)
 
 
 def _without_copies(source: Archive, train: list[Pet], test: list[Pet]) -> list[Pet]:
