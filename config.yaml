@@ -46,7 +46,7 @@ cuties_recipes:
   quick:
     <<: *fast
     net: { kind: lean, widths: [16, 32, 64, 96], attention: 1, glyph_gain: 0.15 }
-    epochs: 34
+    epochs: 30
     sides: [64, 64, 64, 96]
     prediction_sides: [96, 128]
   best:
