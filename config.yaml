@@ -47,6 +47,7 @@ cuties_recipes:
     <<: *fast
     net: { kind: lean, widths: [16, 32, 64, 96], attention: 1, glyph_gain: 0.15 }
     epochs: 30
+    batch_size: 48
     sides: [64, 64, 64, 96]
     prediction_sides: [96, 128]
   best:

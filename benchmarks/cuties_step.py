@@ -33,8 +33,9 @@ class TimedTrainer:
 
     def seconds_a_step(self, steps: int) -> float:
         start = time.perf_counter()
-        for _ in range(steps):
-            loss = self._trainer.step(self._features, self._targets, self._side)
+        with self._trainer.lanes.sharing_the_cores():
+            for _ in range(steps):
+                loss = self._trainer.step(self._features, self._targets, self._side)
         loss.item()  # Waits for a GPU.
         return (time.perf_counter() - start) / steps
 

@@ -7,6 +7,7 @@ never waits for another. Each part has its own batch-norm statistics, however ma
 import copy
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -22,9 +23,20 @@ class Lanes:
         self._models = [model, *(copy.deepcopy(model, {id(w): w for w in self.weights}) for _ in range(count - 1))]
         threads = torch.get_num_threads()
         workers = min(count, threads)
+        self._share = threads // workers
         self.map: Callable[..., Iterator[Any]] = map
         if workers > 1:
-            self.map = ThreadPoolExecutor(workers, initializer=_take_threads, initargs=(threads // workers,)).map
+            self.map = ThreadPoolExecutor(workers, initializer=_take_threads, initargs=(self._share,)).map
+
+    @contextmanager
+    def sharing_the_cores(self) -> Iterator[None]:
+        """The calling thread takes only a lane's share too. Its idle helpers would spin on the lanes' cores."""
+        threads = torch.get_num_threads()
+        torch.set_num_threads(self._share)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
 
     def gradients(self, features: Tensor, targets: Tensor) -> list[Tensor]:
         """The loss, then the gradient of each of the model's weights."""

@@ -54,7 +54,7 @@ class Trainer:
         # A GPU is fastest on the whole batch, and torch cannot compile from two threads.
         count = training.lanes if device.type == "cpu" and not training.compiled else 1
         loss = torch.compile(self._loss, dynamic=False) if training.compiled else self._loss
-        lanes = Lanes(self.model, loss, count)
+        self.lanes = lanes = Lanes(self.model, loss, count)
 
         def recorded(work: Work) -> Work:
             return Replayed(work, device) if training.cuda_graphs and device.type == "cuda" else work
