@@ -20,7 +20,7 @@ def idle(config: dict[str, str]) -> Iterator[str]:
     """It takes turns with an empty Snakefile. Linux counts what a process's children have read as its own."""
     targets = [str(api.build(name, **config)) for name in ("cuties/holdout_dice.txt", "robots/leaderboard_b.json")]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "Snakefile").write_text("rule all:\n    input: []\n")
+        Path(folder, "Snakefile").write_text("rule all:\n    input: 'Snakefile'\n")
         command = [sys.executable, "-m", "snakemake", "--cores=1", "--quiet", "all"]
         rounds = []
         for _ in range(ROUNDS):

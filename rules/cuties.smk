@@ -87,6 +87,7 @@ use rule stage as cuties_train with:
         artifact("cuties_train/{recipe}"),
     log:
         log_of("cuties_train"),
+    priority: 1  # Long jobs first, so that none is left to run alone at the end.
     threads: all_cores
     resources:
         **needs(mem_mb=8000, runtime=480, gpu=True),

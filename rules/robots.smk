@@ -113,6 +113,7 @@ use rule stage as robots_train with:
         artifact("robots_train/{recipe}_{holdout}"),
     log:
         log_of("robots_train"),
+    priority: 1  # Long jobs first, so that none is left to run alone at the end.
     threads: all_cores
     resources:
         **needs(mem_mb=8000, runtime=120, gpu=True),

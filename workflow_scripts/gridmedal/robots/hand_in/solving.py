@@ -26,6 +26,8 @@ from gridmedal.robots.table import Array, Table, take
 TRIAL_ROWS = (1500, 6000)
 MARGIN = 0.85
 """The share of the time left that the next training is planned to take."""
+CAUTION = 1.8
+"""Further rows cost that much more than the trials suggest, since those do not fill their batches."""
 Learn = Callable[[Table, Array, Path], Any]
 
 
@@ -45,7 +47,7 @@ def next_rows(timed: list[tuple[int, float]], rows: int, seconds_left: float) ->
     if len(timed) < len(trials) or len(timed) < 2:
         return None if timed and timed[-1][0] == rows else [*trials, rows][len(timed)]
     (few, short), (more, long) = timed[-2:]
-    seconds_a_row = max((long - short) / (more - few), long / more / 4)
+    seconds_a_row = CAUTION * max((long - short) / (more - few), long / more / 4)
     count = min(rows, more + int((MARGIN * seconds_left - long) / seconds_a_row))
     return count if count > 1.2 * more or more < count == rows else None
 
