@@ -62,15 +62,16 @@ def verdicts(config: dict[str, str]) -> Iterator[str]:
 
 
 def sweep(config: dict[str, str]) -> Iterator[str]:
-    """Twelve short trainings of `quick`, from ready features. They are removed from the cache afterwards."""
+    """Twelve short trainings of `quick`, in both precisions. They are removed from the cache afterwards."""
     request.built("cuties_split", config, fold="train")
     trainings = load_config(**config).results / "cache/cuties_train"
-    known, grid = dict(store.builds(trainings)), {"epochs": [10], "outline": [0.31, 0.51], "muon_rate": [0.011, 0.021]}
-    first = seconds(lambda: api.sweep("cuties", "quick", grid, seeds=3, **config))
+    known, grid = dict(store.builds(trainings)), {"epochs": [10], "mixed_precision": ["auto", False]}
+    first = seconds(lambda: api.sweep("cuties", "quick", grid, seeds=6, **config))
     new = {folder: made for folder, made in store.builds(trainings) if folder not in known}
-    again = api.sweep("cuties", "quick", grid, seeds=3, **config).attrs["trainings"]
+    again = api.sweep("cuties", "quick", grid, seeds=6, **config)
     alone = sum(made["seconds"] * made["threads"] for made in new.values()) / (os.cpu_count() or 1)
     for folder, made in new.items():
         store.discard(folder, made)
     yield f"a sweep of {len(new)} trainings: {first:.0f} s, {first / alone:.2f}× their own time on these cores"
-    yield f"a second call starts {again} trainings"
+    yield f"a second call starts {again.attrs['trainings']} trainings"
+    yield again.drop(columns="runs").to_string(index=False)

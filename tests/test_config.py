@@ -16,6 +16,7 @@ from gridmedal.variants import Variant
         ({"cuties_recipe": "fast+fold6of5"}, "not a recipe's name"),
         ({"robots_recipes": {"a": {"extends": "b"}, "b": {"extends": "a"}}}, "a → b → a"),
         ({"robots_recipes": {"a": {"extends": "tree"}}}, "extends 'tree', which is no recipe"),
+        ({"cuties_compare": "fast+all"}, "scored on images that it learnt from"),
         ({"cuties_threshold": 50}, "cuties_threshold"),
     ],
 )

@@ -38,10 +38,17 @@ def expanded(path: object) -> object:
     return text
 
 
+def _choosable(name: str) -> str:
+    variant = variants.Variant.named(name)
+    if variant.all_images:
+        raise ValueError(f"'{name}' would be scored on images that it learnt from; set cuties_train_on_all instead")
+    return str(variant)
+
+
 Text = Annotated[str, Field(coerce_numbers_to_str=True)]
 Place = Annotated[Text, BeforeValidator(expanded)]
 Name = Annotated[Text, Field(pattern=f"^{variants.NAME}$")]
-Chosen = Annotated[Text, AfterValidator(lambda name: str(variants.Variant.named(name)))]
+Chosen = Annotated[Text, AfterValidator(_choosable)]
 Names = Annotated[
     tuple[Chosen, ...], BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
 ]
