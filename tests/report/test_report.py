@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
+from gridmedal import project
 from gridmedal.cuties.stages import ablation, section
-from scratch import Scratch
+from scratch import HOLDOUT, Scratch
 
 ODD_NAME = "<img src=x onerror=alert(1)>"
 
@@ -109,3 +110,10 @@ def test_published_figures_appear_beside_official_data(reported, tmp_path):
 def test_snakemakes_own_report(reported, tmp_path):
     reported.copy(tmp_path / "copy").snakemake("results/robots/audit.md", "--report", str(tmp_path / "own.html"))
     assert "audit.md" in (tmp_path / "own.html").read_text()
+
+
+def test_the_demos_baseline_has_learnt_something(empty):
+    demo = project.read_config(empty / "profiles/demo.yaml")
+    empty.configure(**demo | {"results": "results", "cuties_recipe": demo["cuties_compare"][0]})
+    empty.snakemake(HOLDOUT)
+    assert float((empty / HOLDOUT).read_text().split()[0]) > 0.5
