@@ -6,6 +6,7 @@ from PIL import Image
 
 from gridmedal.cuties import converter
 from gridmedal.cuties.geometry import CELL, CELLS
+from gridmedal.cuties.ink import cell_counts, cell_targets, ink_of
 
 MISS, FALSE_ALARM = (255, 140, 0), (0, 170, 255)
 
@@ -14,6 +15,11 @@ def brightest(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Each cell's strongest colour (128, 128, 3). Shrinking a render would leave it nearly black."""
     rows = pixels[..., :3].reshape(CELLS, CELL, CELLS, CELL, 3).max(axis=1)
     return rows.max(axis=2)
+
+
+def true_cells(pixels: NDArray[np.uint8], mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The cells (128, 128) whose ink is mostly in the mask."""
+    return cell_targets(cell_counts(ink_of(pixels), mask)) > 0.5
 
 
 def mistakes(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], true: NDArray[np.bool_]) -> Image.Image:

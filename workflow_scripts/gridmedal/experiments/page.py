@@ -11,7 +11,6 @@ from gridmedal.common import atomic
 from gridmedal.cuties import pictures
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
-from gridmedal.cuties.ink import cell_counts, cell_targets, ink_of
 from gridmedal.errors import UserError
 from gridmedal.experiments.comparing import Comparison, examples
 from gridmedal.experiments.restoring import data_path
@@ -33,7 +32,7 @@ def _pictures(comparison: Comparison, config: dict[str, Any]) -> list[str]:
             raise UserError(f"{source.path} no longer lists {name} where it did. Put the data of those runs back.")
         _, image, label = members[row]
         pixels, mask = images.read_render(source.read(image), image), images.read_mask(source.read(label), label)
-        true = cell_targets(cell_counts(ink_of(pixels), mask)) > 0.5
+        true = pictures.true_cells(pixels, mask)
         mistakes = (np.asarray(pictures.mistakes(pixels, pictures.unpacked(side[row]), true)) for side in cells)
         made.append(png(Image.fromarray(np.hstack([pictures.brightest(pixels), *mistakes]))))
     return made

@@ -179,18 +179,21 @@ class Graph:
             sys.exit(f"error: the code, settings or data of {job.rule} changed during the run. Run the workflow again.")
         return job
 
+    def _spec(self, wildcards: Any, may_force: bool) -> str:
+        with exit_on_user_error():
+            job = self._of(wildcards)
+            return json.dumps(job.spec() | {"forced": job.forced and may_force})
+
     # Snakemake does not compare a parameter that takes `input` with its earlier value.
     def twin_spec(self, wildcards: Any, input: Any) -> str:
-        with exit_on_user_error():
-            return json.dumps(self._of(wildcards).spec())
+        return self._spec(wildcards, may_force=True)
 
     def twin_why(self, wildcards: Any, input: Any) -> str:
         job = self._of(wildcards)
         return f"{job.rule} {job.label}: {explain.why(job)}"
 
     def spec(self, wildcards: Any, input: Any) -> str:
-        spec = json.loads(self.twin_spec(wildcards, input))
-        return json.dumps(spec | {"forced": spec["forced"] and wildcards.stage not in self._twinned})
+        return self._spec(wildcards, may_force=wildcards.stage not in self._twinned)
 
     def why(self, wildcards: Any, input: Any) -> str:
         job = self._of(wildcards)

@@ -14,7 +14,7 @@ from gridmedal.cuties import pictures
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.geometry import CELL, CELLS
-from gridmedal.cuties.ink import cell_counts, cell_targets, ink_of, ink_rule
+from gridmedal.cuties.ink import ink_of, ink_rule
 from gridmedal.cuties.scoring import write_up
 from gridmedal.report import verdicts
 from gridmedal.report.charts import chart
@@ -66,7 +66,7 @@ def _examples(scores: pd.DataFrame, archive: Path) -> dict[str, Any]:
             name, image, label = members[scores["row"][number]]
             pixels, mask = images.read_render(source.read(image), image), images.read_mask(source.read(label), label)
             pet = pictures.unpacked(scores["cells"][number])
-            true = cell_targets(cell_counts(ink_of(pixels), mask)) > 0.5
+            true = pictures.true_cells(pixels, mask)
             pair = np.hstack([pictures.brightest(pixels), np.asarray(pictures.mistakes(pixels, pet, true))])
             shown = {"name": name, "dice": scores["dice"][number], "empty": not mask.any()}
             groups.setdefault(title, []).append(shown | {"picture": png(Image.fromarray(pair))})
