@@ -1,7 +1,7 @@
 """Terminal Cuties: feature extraction, training time and memory."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +10,7 @@ import torch
 from benchmarks import plain_cuties
 from benchmarks.runs import peak, records, seconds
 from gridmedal import api, request
+from gridmedal.common.device import pick_device
 from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.stages.features import image_arrays
 from gridmedal.cuties.training.batches import Batches
@@ -38,22 +39,26 @@ def extraction(config: dict[str, str]) -> Iterator[str]:
 
 def training(config: dict[str, str]) -> Iterator[str]:
     """The selected recipe's recorded time, against that of `reference`, extrapolated from one whole epoch."""
-    settings, cpu = load_config(**config), torch.device("cpu")
+    settings, device = load_config(**config), pick_device()
     shown = api.build("cuties/holdout_dice.txt", **config).parent / "records/holdout.json"
     inputs, reference = (
         request.built("cuties_train", config, recipe=settings.cuties_recipe)["inputs"],
         settings.cuties_recipes["reference"],
     )
     roles = pd.read_parquet(Path(inputs["split"], "split.parquet"))["role"]
-    fit, batches = torch.tensor(roles.index[roles == "fit"].tolist()), Batches(Path(inputs["features"]), cpu)
+    fit, batches = torch.tensor(roles.index[roles == "fit"].tolist()), Batches(Path(inputs["features"]), device)
     steps = fit.tensor_split(math.ceil(len(fit) / reference.batch_size))
-    trainer = Trainer(reference, len(steps) * reference.epochs, cpu)
-    whole = reference.epochs * seconds(
-        lambda: [trainer.step(*batches.take(rows), reference.sides[-1]) for rows in steps]
-    )
+    trainer = Trainer(reference, len(steps) * reference.epochs, device)
+
+    def train(some: Sequence[torch.Tensor]) -> None:
+        *_, loss = (trainer.step(*batches.take(rows), reference.sides[-1]) for rows in some)
+        loss.item()  # Waits for a GPU.
+
+    train(steps[:2])
+    whole = reference.epochs * seconds(lambda: train(steps))
     members = [made for name, made in records(shown).items() if name.startswith("cuties_train/")]
     ours = sum(made["seconds"] for made in members)
-    yield f"reference: {whole:.0f} s on {torch.get_num_threads()} threads"
+    yield f"reference: {whole:.0f} s on {device.type}, {torch.get_num_threads()} threads"
     yield (
         f"{settings.cuties_recipe}, {members[0]['data']} data: trained in {ours:.0f} s "
         f"on {members[0]['threads']} threads {members[0]['notes']}, 1/{whole / ours:.1f} of that; {peak(shown)}"

@@ -9,7 +9,7 @@ from torch.optim.lr_scheduler import LambdaLR, LRScheduler, OneCycleLR
 from gridmedal.common.device import gains_from_bfloat16
 from gridmedal.cuties.augment import augmented
 from gridmedal.cuties.loss import segmentation_loss
-from gridmedal.cuties.recipe import Training
+from gridmedal.cuties.recipe import SHIPPED_NETS, Training
 from gridmedal.cuties.training.cuda_graphs import Replayed, Work
 from gridmedal.cuties.training.lanes import Lanes
 from gridmedal.cuties.training.muon import Muon
@@ -30,11 +30,8 @@ def _optimisers(
     ]
     rest = [weight for weight in model.parameters() if not any(weight is other for other in normed)]
     adam = torch.optim.AdamW(rest, training.learning_rate, weight_decay=training.weight_decay, foreach=True)
-    return (
-        [adam, Muon(normed, training.muon_rate, training.weight_decay, lanes.map, recorded, rough)]
-        if normed
-        else [adam]
-    )
+    muon = [Muon(normed, training.muon_rate, training.weight_decay, lanes.map, recorded, rough)] if normed else []
+    return [adam, *muon]
 
 
 def _schedule(optimiser: torch.optim.Optimizer, training: Training, steps: int) -> LRScheduler:
@@ -56,11 +53,13 @@ class Trainer:
         loss = torch.compile(self._loss, dynamic=False) if training.compiled else self._loss
         self.lanes = lanes = Lanes(self.model, loss, count)
 
+        graphs = training.net.kind in SHIPPED_NETS if training.cuda_graphs == "auto" else training.cuda_graphs
+
         def recorded(work: Work) -> Work:
-            return Replayed(work, device) if training.cuda_graphs and device.type == "cuda" else work
+            return Replayed(work, device) if graphs and device.type == "cuda" else work
 
         self._weights, self._gradients = lanes.weights, recorded(lanes.gradients)
-        self.optimisers = _optimisers(self.model, training, lanes, recorded, mixed)
+        self.optimisers = _optimisers(self.model, training, lanes, recorded, mixed and device.type == "cpu")
         self.schedules = [_schedule(optimiser, training, steps) for optimiser in self.optimisers]
 
     def logits(self, model: nn.Module, features: Tensor) -> Tensor:
