@@ -13,7 +13,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-Loss = Callable[[nn.Module, Tensor, Tensor], Tensor]
+Loss = Callable[..., Tensor]
+"""Takes the model, then a lane's rows of each tensor of the batch, then keywords."""
 
 
 class Lanes:
@@ -38,15 +39,15 @@ class Lanes:
         finally:
             torch.set_num_threads(threads)
 
-    def gradients(self, features: Tensor, targets: Tensor) -> list[Tensor]:
+    def gradients(self, *batch: Tensor, **keywords: Any) -> list[Tensor]:
         """The loss, then the gradient of each of the model's weights."""
 
-        def part(model: nn.Module, x: Tensor, y: Tensor) -> tuple[Tensor, ...]:
-            loss = self._loss(model, x, y) * (len(x) / len(features))
+        def part(model: nn.Module, *rows: Tensor) -> tuple[Tensor, ...]:
+            loss = self._loss(model, *rows, **keywords) * (len(rows[0]) / len(batch[0]))
             return loss.detach(), *torch.autograd.grad(loss, self.weights, materialize_grads=True)
 
-        count = min(len(self._models), max(len(features) // 2, 1))  # Batch norm needs two images.
-        parts = self.map(part, self._models, features.tensor_split(count), targets.tensor_split(count))
+        count = min(len(self._models), max(len(batch[0]) // 2, 1))  # Batch norm needs two images.
+        parts = self.map(part, self._models, *(tensor.tensor_split(count) for tensor in batch))
         return [sum(rest, first) for first, *rest in zip(*parts, strict=True)]
 
 

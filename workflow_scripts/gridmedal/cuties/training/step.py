@@ -1,13 +1,14 @@
 """A net with its optimisers and schedule, and one step of training."""
 
 from collections.abc import Callable
+from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler, OneCycleLR
 
-from gridmedal.common.device import gains_from_bfloat16
-from gridmedal.cuties.augment import augmented
+from gridmedal.common.device import gains_from_bfloat16, sent
+from gridmedal.cuties.augment import augmented, drawn
 from gridmedal.cuties.loss import segmentation_loss
 from gridmedal.cuties.recipe import SHIPPED_NETS, Training
 from gridmedal.cuties.training.cuda_graphs import Replayed, Work
@@ -50,15 +51,14 @@ class Trainer:
         self.precision = torch.bfloat16 if mixed else torch.float32
         # A GPU is fastest on the whole batch, and torch cannot compile from two threads.
         count = training.lanes if device.type == "cpu" and not training.compiled else 1
-        loss = torch.compile(self._loss, dynamic=False) if training.compiled else self._loss
-        self.lanes = lanes = Lanes(self.model, loss, count)
-
+        self._net_loss = torch.compile(self._loss, dynamic=False) if training.compiled else self._loss
+        self.lanes = lanes = Lanes(self.model, self._augmented_loss, count)
         graphs = training.net.kind in SHIPPED_NETS if training.cuda_graphs == "auto" else training.cuda_graphs
 
         def recorded(work: Work) -> Work:
             return Replayed(work, device) if graphs and device.type == "cuda" else work
 
-        self._weights, self._gradients = lanes.weights, recorded(lanes.gradients)
+        self._gradients_at = cache(lambda side: recorded(partial(lanes.gradients, side=side)))
         self.optimisers = _optimisers(self.model, training, lanes, recorded, mixed and device.type == "cpu")
         self.schedules = [_schedule(optimiser, training, steps) for optimiser in self.optimisers]
 
@@ -69,11 +69,13 @@ class Trainer:
     def _loss(self, model: nn.Module, features: Tensor, targets: Tensor) -> Tensor:
         return segmentation_loss(self.logits(model, features), features, targets, self.training.outline)
 
+    def _augmented_loss(self, model: nn.Module, *batch: Tensor, side: int) -> Tensor:
+        return self._net_loss(model, *augmented(*batch, side=side, dtype=self.precision))
+
     def step(self, features: Tensor, targets: Tensor, side: int) -> Tensor:
-        loss, *gradients = self._gradients(
-            *augmented(features, targets, side, self.training.augmentation, self.precision)
-        )
-        for weight, gradient in zip(self._weights, gradients, strict=True):
+        choices = (sent(choice, features.device) for choice in drawn(len(features), self.training.augmentation))
+        loss, *gradients = self._gradients_at(side)(features, targets, *choices)
+        for weight, gradient in zip(self.lanes.weights, gradients, strict=True):
             weight.grad = gradient
         for optimiser, schedule in zip(self.optimisers, self.schedules, strict=True):
             optimiser.step()
