@@ -1,4 +1,4 @@
-"""How often a verdict is wrong, and what a sweep costs beyond its trainings."""
+"""How often a verdict is wrong, what a sweep costs beyond its trainings, and how `quick` ranks changes."""
 
 import os
 import tempfile
@@ -11,6 +11,7 @@ import numpy as np
 from benchmarks.runs import seconds
 from gridmedal import api, request
 from gridmedal.cache import store
+from gridmedal.cuties.recipe import Augmentation
 from gridmedal.experiments import history
 from gridmedal.experiments.comparing import examples
 from gridmedal.project import load_config
@@ -75,3 +76,22 @@ def sweep(config: dict[str, str]) -> Iterator[str]:
     yield f"a sweep of {len(new)} trainings: {first:.0f} s, {first / alone:.2f}× their own time on these cores"
     yield f"a second call starts {again.attrs['trainings']} trainings"
     yield again.drop(columns="runs").to_string(index=False)
+
+
+def ranking(config: dict[str, str]) -> Iterator[str]:
+    """The same changes to `quick` and to `fast`, each with one seed, against three of its unchanged recipe."""
+    for recipe in ("quick", "fast"):
+        widths = load_config(**config).as_written()["cuties_recipes"][recipe]["net"]["widths"]
+        changes: dict[str, dict[str, Any]] = {
+            "half the widths": {"net.widths": [[width // 2 for width in widths]]},
+            "AdamW alone": {"muon_rate": [None]},
+            "only the mirror": {"augmentation": [Augmentation().model_dump(mode="json")]},
+        }
+        plain = api.sweep("cuties", recipe, {"seed": [0]}, seeds=SEEDS, **config).iloc[0]
+        rows = {name: api.sweep("cuties", recipe, grid, **config).iloc[0] for name, grid in changes.items()}
+        for name, row in sorted(rows.items(), key=lambda pair: -pair[1]["mean"]):
+            found = api.compare("cuties", plain["runs"][0], row["runs"][0], **config)
+            yield (
+                f"{recipe}, {name}: {found.difference:+.4f} ({found.interval[0]:+.4f} to {found.interval[1]:+.4f}), "
+                f"{found.verdict}, seeds {found.seeds}"
+            )

@@ -14,6 +14,7 @@ CUTIES |= {
     "verifying": cache.verifying,
     "verdicts": experiments.verdicts,
     "sweep": experiments.sweep,
+    "ranking": experiments.ranking,
 }
 ROBOTS = {"tables": robots.tables, "recipes": robots.recipes}
 
