@@ -10,7 +10,7 @@ from torch.optim.lr_scheduler import LambdaLR, LRScheduler, OneCycleLR
 from gridmedal.common.device import gains_from_bfloat16, sent
 from gridmedal.cuties.augment import augmented, drawn
 from gridmedal.cuties.loss import segmentation_loss
-from gridmedal.cuties.recipe import SHIPPED_NETS, Training
+from gridmedal.cuties.recipe import Training
 from gridmedal.cuties.training.cuda_graphs import Replayed, Work
 from gridmedal.cuties.training.lanes import Lanes
 from gridmedal.cuties.training.muon import Muon
@@ -53,10 +53,9 @@ class Trainer:
         count = training.lanes if device.type == "cpu" and not training.compiled else 1
         self._net_loss = torch.compile(self._loss, dynamic=False) if training.compiled else self._loss
         self.lanes = lanes = Lanes(self.model, self._augmented_loss, count)
-        graphs = training.net.kind in SHIPPED_NETS if training.cuda_graphs == "auto" else training.cuda_graphs
 
         def recorded(work: Work) -> Work:
-            return Replayed(work, device) if graphs and device.type == "cuda" else work
+            return Replayed(work, device) if training.cuda_graphs and device.type == "cuda" else work
 
         self._gradients_at = cache(lambda side: recorded(partial(lanes.gradients, side=side)))
         self.optimisers = _optimisers(self.model, training, lanes, recorded, mixed and device.type == "cpu")
