@@ -52,11 +52,11 @@ cuties_recipes:
     prediction_sides: [96, 128]
   best:
     <<: *fast
-    net: { kind: lean, widths: [24, 48, 96, 128, 160], attention: 1, glyph_gain: 0.15 }
-    epochs: 160
-    averaged_epochs: 14
-    sides: [64, 96, 96, 128, 128]
-    muon_rate: 0.015
+    net: { kind: lean, widths: [32, 80, 96, 96, 96], blocks: 3, attention: 1, glyph_gain: 0.15 }
+    epochs: 138
+    averaged_epochs: 12
+    sides: [64, 96, 96, 128, 128, 128]
+    outline: 1
     weight_decay: 0.04
     augmentation: { zoom: [0.75, 1.45], degrees: 18, shift: 14, colour: 0.2 }
   reference: &reference

@@ -50,3 +50,13 @@ def test_a_model_of_version_1_is_masked_as_its_own_recipe_says(capsys):
     assert _from_its_recipe(training, "old") == {"sides": best.prediction_sides, "threshold": 0.5, "speck": best.speck}
     assert _from_its_recipe(training | {"epochs": 1}, "old") == {"sides": (128,), "threshold": 0.5, "speck": 0}
     assert "old does not say how it predicts" in capsys.readouterr().err
+
+
+def test_a_model_of_version_1s_best_keeps_its_masking():
+    training = {
+        "net": {"kind": "lean", "widths": [24, 48, 96, 128, 160], "attention": 1, "glyph_gain": 0.15},
+        "epochs": 160, "batch_size": 32, "lanes": 2, "learning_rate": 0.003, "weight_decay": 0.04, "muon_rate": 0.015,
+        "schedule": "linear", "averaged_epochs": 14, "outline": 0.5, "sides": [64, 96, 96, 128, 128], "seed": 0,
+        "augmentation": {"zoom": [0.75, 1.45], "degrees": 18.0, "shift": 14.0, "colour": 0.2},
+    }  # fmt: skip
+    assert _from_its_recipe(training, "old") == {"sides": (96, 128, 160, 192), "threshold": 0.5, "speck": 0.05}

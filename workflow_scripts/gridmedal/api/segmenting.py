@@ -15,12 +15,26 @@ from gridmedal.cuties.predictor import Predictor
 from gridmedal.errors import UserError
 from gridmedal.project import load_config
 
+BEST_IN_VERSION_1 = {
+    "net.widths": [24, 48, 96, 128, 160],
+    "epochs": 160,
+    "averaged_epochs": 14,
+    "sides": [64, 96, 96, 128, 128],
+    "outline": 0.5,
+    "muon_rate": 0.015,
+}
+"""The keys in which `best` differed then. Its models are masked as `best` says."""
+
 
 def _from_its_recipe(training: dict[str, Any], model: Path) -> dict[str, Any]:
     """A file of version 1, or a bare training in the cache, does not say how it predicts."""
     config, own = load_config(), flattened(training)
-    for recipe in (config.cuties_recipes.get(config.cuties_recipe), *config.cuties_recipes.values()):
-        settings = flattened(recipe.model_dump(mode="json")) if recipe else {}
+    candidates: list[tuple[str, dict[str, Any]]] = [
+        (name, {}) for name in (config.cuties_recipe, *config.cuties_recipes)
+    ]
+    for name, then in (*candidates, ("best", BEST_IN_VERSION_1)):
+        recipe = config.cuties_recipes.get(name)
+        settings = flattened(recipe.model_dump(mode="json")) | then if recipe else {}
         if recipe and all(
             str(own[key]) == str(settings[key]) for key in (own.keys() & settings.keys()) - {"mixed_precision"}
         ):
