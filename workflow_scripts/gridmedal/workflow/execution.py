@@ -17,8 +17,11 @@ from gridmedal.cache.pins import pins_of
 from gridmedal.common.own_files import PACKAGE
 from gridmedal.config import Config
 
-KEEP_FREED_MEMORY = "MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456"
-"""Or glibc hands a training step's buffers back to the kernel each time, and has to fault them in again."""
+KEEP_FREED_MEMORY = "MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456 MALLOC_TOP_PAD_=268435456"
+"""Or glibc hands a training step's buffers back to the kernel each time, and has to fault them in again.
+
+The lanes' own heaps ignore the threshold for trimming. Only the padding keeps them.
+"""
 
 
 def trains(rule: str) -> bool:
