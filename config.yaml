@@ -53,11 +53,12 @@ cuties_recipes:
   best:
     <<: *fast
     net: { kind: lean, widths: [32, 80, 96, 96, 96], blocks: 3, attention: 1, glyph_gain: 0.15 }
-    epochs: 138
+    epochs: 148
     averaged_epochs: 12
-    sides: [64, 96, 96, 128, 128, 128]
+    sides: [64, 96, 96, 128, 128, 160]
     outline: 1
     weight_decay: 0.04
+    prediction_sides: [128, 160, 192]
     augmentation: { zoom: [0.75, 1.45], degrees: 18, shift: 14, colour: 0.2 }
   reference: &reference
     net: { kind: unet, widths: [32, 64, 128, 256, 256] }

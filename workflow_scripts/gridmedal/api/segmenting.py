@@ -22,23 +22,21 @@ BEST_IN_VERSION_1 = {
     "sides": [64, 96, 96, 128, 128],
     "outline": 0.5,
     "muon_rate": 0.015,
+    "prediction_sides": [96, 128, 160, 192],
 }
-"""The keys in which `best` differed then. Its models are masked as `best` says."""
+"""The keys in which `best` differed then, so that its models are still masked as they were."""
 
 
 def _from_its_recipe(training: dict[str, Any], model: Path) -> dict[str, Any]:
     """A file of version 1, or a bare training in the cache, does not say how it predicts."""
     config, own = load_config(), flattened(training)
-    candidates: list[tuple[str, dict[str, Any]]] = [
-        (name, {}) for name in (config.cuties_recipe, *config.cuties_recipes)
-    ]
-    for name, then in (*candidates, ("best", BEST_IN_VERSION_1)):
-        recipe = config.cuties_recipes.get(name)
-        settings = flattened(recipe.model_dump(mode="json")) | then if recipe else {}
-        if recipe and all(
+    recipes = {name: flattened(recipe.as_written()) for name, recipe in config.cuties_recipes.items()}
+    earlier_best = recipes["best"] | BEST_IN_VERSION_1 if "best" in recipes else None
+    for settings in (recipes.get(config.cuties_recipe), *recipes.values(), earlier_best):
+        if settings and all(
             str(own[key]) == str(settings[key]) for key in (own.keys() & settings.keys()) - {"mixed_precision"}
         ):
-            masking: Masking = recipe
+            masking = Masking(prediction_sides=settings["prediction_sides"], speck=settings["speck"])
             break
     else:
         print(f"{model} does not say how it predicts, and no recipe matches it: one size, no speck.", file=sys.stderr)
