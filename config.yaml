@@ -59,6 +59,7 @@ cuties_recipes:
     outline: 1
     weight_decay: 0.04
     prediction_sides: [128, 160, 192]
+    prediction_degrees: 8
     augmentation: { zoom: [0.75, 1.45], degrees: 18, shift: 14, colour: 0.2 }
   reference: &reference
     net: { kind: unet, widths: [32, 64, 128, 256, 256] }

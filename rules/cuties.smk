@@ -105,7 +105,7 @@ use rule stage as cuties_model with:
     log:
         log_of("cuties_model"),
     params:
-        settings=lambda w: {**recipes.sides(w.recipe), **recipes.decision(w.recipe), "data": pets.kind()},
+        settings=lambda w: {**recipes.views(w.recipe), **recipes.decision(w.recipe), "data": pets.kind()},
 
 
 use rule stage as cuties_predict with:
@@ -121,7 +121,7 @@ use rule stage as cuties_predict with:
         log_of("cuties_predict"),
     threads: all_cores
     params:
-        settings=lambda w: recipes.sides(w.recipe),
+        settings=lambda w: recipes.views(w.recipe),
 
 
 use rule stage as cuties_score_holdout with:

@@ -40,7 +40,9 @@ def test_segment(scratch, members):
 
 
 def test_a_model_takes_its_settings_along_and_refuses_other_code(scratch, members, tmp_path, monkeypatch):
-    scratch.configure(cuties_threshold=0.3, cuties_recipes={"fast": {"members": 2, "speck": 0.5}})
+    scratch.configure(
+        cuties_threshold=0.3, cuties_recipes={"fast": {"members": 2, "speck": 0.5, "prediction_degrees": 8}}
+    )
     assert scratch.ran(HOLDOUT) == {
         f"cuties_{name}" for name in ("train/fast+seed1", "model/fast", "predict/fast_holdout", "score_holdout/fast")
     }

@@ -36,6 +36,24 @@ def test_any_side_leaves_the_pet_where_it_is(predictor, monkeypatch, side):
     assert seen == {((side, side, 13), 0, 200)}
 
 
+@pytest.mark.parametrize("degrees", [8, 45])
+def test_turned_views_leave_the_pet_where_it_is(predictor, monkeypatch, degrees):
+    seen = []
+
+    def pet_is_ink(_, features):
+        seen.append(features.numpy().tobytes())
+        assert features.unique().tolist() == [0, 200]
+        return features[..., channels.INK] - 100
+
+    monkeypatch.setattr(Segmenter, "forward", pet_is_ink)
+    features = np.zeros((1, 128, 128, 13), np.uint8)
+    features[:, :40, 64:] = 200
+    error = abs(predictor(features, [128, 192], degrees)[0] - (features[0, ..., channels.INK] > 0))
+    error[39:41], error[:, 63:65] = 0, 0  # Along the outline, the way back blends.
+    assert error.max() < 0.1
+    assert len(set(seen)) == 8
+
+
 def test_sides_are_averaged_and_commute_with_the_mirror(predictor):
     features = np.random.default_rng(0).integers(256, size=(2, 128, 128, 13), dtype=np.uint8)
     small, large, both = (predictor(features, sides) for sides in ([96], [160], [96, 160]))
@@ -47,8 +65,18 @@ def test_sides_are_averaged_and_commute_with_the_mirror(predictor):
 def test_a_model_of_version_1_is_masked_as_its_own_recipe_says(capsys):
     best = load_config().cuties_recipes["best"]
     training = best.model_dump(mode="json") | {"mixed_precision": False}
-    assert _from_its_recipe(training, "old") == {"sides": best.prediction_sides, "threshold": 0.5, "speck": best.speck}
-    assert _from_its_recipe(training | {"epochs": 1}, "old") == {"sides": (128,), "threshold": 0.5, "speck": 0}
+    assert _from_its_recipe(training, "old") == {
+        "sides": best.prediction_sides,
+        "degrees": best.prediction_degrees,
+        "threshold": 0.5,
+        "speck": best.speck,
+    }
+    assert _from_its_recipe(training | {"epochs": 1}, "old") == {
+        "sides": (128,),
+        "degrees": 0,
+        "threshold": 0.5,
+        "speck": 0,
+    }
     assert "old does not say how it predicts" in capsys.readouterr().err
 
 
@@ -59,4 +87,9 @@ def test_a_model_of_version_1s_best_keeps_its_masking():
         "schedule": "linear", "averaged_epochs": 14, "outline": 0.5, "sides": [64, 96, 96, 128, 128], "seed": 0,
         "augmentation": {"zoom": [0.75, 1.45], "degrees": 18.0, "shift": 14.0, "colour": 0.2},
     }  # fmt: skip
-    assert _from_its_recipe(training, "old") == {"sides": (96, 128, 160, 192), "threshold": 0.5, "speck": 0.05}
+    assert _from_its_recipe(training, "old") == {
+        "sides": (96, 128, 160, 192),
+        "degrees": 0,
+        "threshold": 0.5,
+        "speck": 0.05,
+    }

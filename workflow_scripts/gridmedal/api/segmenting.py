@@ -23,6 +23,7 @@ BEST_IN_VERSION_1 = {
     "outline": 0.5,
     "muon_rate": 0.015,
     "prediction_sides": [96, 128, 160, 192],
+    "prediction_degrees": 0,
 }
 """The keys in which `best` differed then, so that its models are still masked as they were."""
 
@@ -36,12 +37,13 @@ def _from_its_recipe(training: dict[str, Any], model: Path) -> dict[str, Any]:
         if settings and all(
             str(own[key]) == str(settings[key]) for key in (own.keys() & settings.keys()) - {"mixed_precision"}
         ):
-            masking = Masking(prediction_sides=settings["prediction_sides"], speck=settings["speck"])
+            masking = Masking.model_validate({key: settings[key] for key in Masking.model_fields})
             break
     else:
         print(f"{model} does not say how it predicts, and no recipe matches it: one size, no speck.", file=sys.stderr)
         masking = Masking()
-    return {"sides": masking.prediction_sides, "threshold": config.cuties_threshold, "speck": masking.speck}
+    views = {"sides": masking.prediction_sides, "degrees": masking.prediction_degrees}
+    return views | {"threshold": config.cuties_threshold, "speck": masking.speck}
 
 
 def segmenter(model: File | None = None, threshold: float | None = None) -> Callable[[File], segmenting.Segmentation]:
@@ -52,7 +54,7 @@ def segmenter(model: File | None = None, threshold: float | None = None) -> Call
     predictor = Predictor([path], feature_probe())
     how = predictor.header.get("prediction") or _from_its_recipe(predictor.header["training"], path)
     return lambda image: segmenting.segment(
-        Path(image), predictor, how["sides"], threshold or how["threshold"], how["speck"]
+        Path(image), predictor, how["sides"], how.get("degrees", 0), threshold or how["threshold"], how["speck"]
     )
 
 

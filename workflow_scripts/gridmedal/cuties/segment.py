@@ -72,7 +72,9 @@ def _is_render(image: Image.Image) -> bool:
     return any(light.min() <= RENDER_CONTRAST * light.max() for light in (cell.mean(axis=0), cell.mean(axis=1)))
 
 
-def segment(path: Path, predictor: Predictor, sides: Sequence[int], threshold: float, speck: float) -> Segmentation:
+def segment(
+    path: Path, predictor: Predictor, sides: Sequence[int], degrees: float, threshold: float, speck: float
+) -> Segmentation:
     content = read_file(path, MAX_MEMBER_BYTES)
     image = images.read_photo(content, str(path))
     photo = None if _is_render(image) else image
@@ -81,5 +83,5 @@ def segment(path: Path, predictor: Predictor, sides: Sequence[int], threshold: f
         if photo
         else images.read_render(content, str(path))
     )
-    chances = predictor(glyph_features(pixels, ink_of(pixels))[None], sides)[0]
+    chances = predictor(glyph_features(pixels, ink_of(pixels))[None], sides, degrees)[0]
     return Segmentation(pixels, chances, pet_cells(chances, threshold, speck), photo)

@@ -63,8 +63,9 @@ class Recipes:
             str(variant._replace(seed=None if s == recipe.seed else s)) for s in range(first, first + recipe.members)
         ]
 
-    def sides(self, name: str) -> dict[str, Any]:
-        return {"sides": list(self._cuties(name).prediction_sides)}
+    def views(self, name: str) -> dict[str, Any]:
+        recipe = self._cuties(name)
+        return {"sides": list(recipe.prediction_sides), "degrees": recipe.prediction_degrees}
 
     def decision(self, name: str) -> dict[str, Any]:
         return {"threshold": self._config.cuties_threshold, "speck": self._cuties(name).speck}

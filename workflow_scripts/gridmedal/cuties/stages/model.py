@@ -7,7 +7,9 @@ import numpy as np
 from gridmedal.common import checkpoint, stored_model
 
 
-def run(out: Path, members: list[Path], sides: list[int], threshold: float, speck: float, data: str) -> dict[str, str]:
+def run(
+    out: Path, members: list[Path], sides: list[int], degrees: float, threshold: float, speck: float, data: str
+) -> dict[str, str]:
     headers, each = zip(*(stored_model.load(member, "cuties") for member in members), strict=True)
     arrays = {
         f"{number}/{name.removeprefix('0/')}": array
@@ -16,6 +18,6 @@ def run(out: Path, members: list[Path], sides: list[int], threshold: float, spec
         if name != checkpoint.CHECKS
     }
     arrays[checkpoint.CHECKS] = np.concatenate([own[checkpoint.CHECKS] for own in each])
-    prediction = {"sides": sides, "threshold": threshold, "speck": speck}
+    prediction = {"sides": sides, "degrees": degrees, "threshold": threshold, "speck": speck}
     checkpoint.save(out, "cuties", headers[0] | {"prediction": prediction, "data": data}, arrays)
     return {"headline": "model"}

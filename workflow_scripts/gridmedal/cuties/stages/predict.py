@@ -11,7 +11,9 @@ from gridmedal.cuties.predictor import Predictor
 BATCH = 8
 
 
-def run(out: Path, members: list[Path], features: Path, sides: list[int], split: Path | None = None) -> None:
+def run(
+    out: Path, members: list[Path], features: Path, sides: list[int], degrees: float, split: Path | None = None
+) -> None:
     """With `split`, only the holdout. `images.parquet` has each prediction's `id`, and its `row` in the features."""
     images = pd.read_parquet(features / "images.parquet", columns=["id"]).reset_index(names="row")
     if split:
@@ -20,7 +22,7 @@ def run(out: Path, members: list[Path], features: Path, sides: list[int], split:
     shards, writer = Shards(features, "features"), ShardWriter(out, "chances")
     starts = range(0, len(images), BATCH)
     for start in progress(starts, "predicting", len(starts)):
-        for chances in predictor(shards.take(images["row"].iloc[start : start + BATCH]), sides):
+        for chances in predictor(shards.take(images["row"].iloc[start : start + BATCH]), sides, degrees):
             writer.add(chances)
     writer.flush()
     images.to_parquet(out / "images.parquet", index=False)
