@@ -3,6 +3,7 @@
 import difflib
 import inspect
 import json
+import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -35,10 +36,21 @@ def as_written(value: Any) -> Any:
     return value
 
 
+def _converted(value: Any, parameter: inspect.Parameter | None) -> Any:
+    """Without an annotation, 1 and 1.0 stay apart: to scikit-learn, one is a count and the other a share."""
+    if parameter is None or parameter.annotation is parameter.empty:
+        return value if parameter and isinstance(parameter.default, str) else as_written(value)
+    adapter: TypeAdapter[Any] = TypeAdapter(parameter.annotation, config=ConfigDict(arbitrary_types_allowed=True))
+    return adapter.dump_python(adapter.validate_python(value), mode="json")
+
+
 def checked_arguments(
     function: Callable[..., Any], given: Mapping[str, Any], place: str, skip: int = 0
 ) -> dict[str, Any]:
-    """`given` as JSON values of the annotated types. The workflow itself passes the first `skip` arguments."""
+    """Convert `given` to JSON values of the annotated types. The workflow itself passes the first `skip` arguments.
+
+    The result is the same whether a default is written out or left out.
+    """
     signature = inspect.signature(function, eval_str=True)
     try:
         signature.bind_partial(*[None] * skip, **given)  # So that a misspelt key is named, not the one it stands for.
@@ -48,13 +60,19 @@ def checked_arguments(
         raise UserError(f"{place}: {function.__name__}() {error}. It takes {takes}. Correct the recipe.") from None
     checked = {}
     for key, value in given.items():
-        parameter = signature.parameters.get(key)
-        if parameter is None or parameter.annotation is parameter.empty:
-            checked[key] = value if parameter and isinstance(parameter.default, str) else as_written(value)
-            continue
-        adapter: TypeAdapter[Any] = TypeAdapter(parameter.annotation, config=ConfigDict(arbitrary_types_allowed=True))
         try:
-            checked[key] = adapter.dump_python(adapter.validate_python(value), mode="json")
+            checked[key] = _converted(value, signature.parameters.get(key))
         except ValidationError as error:
             raise UserError(f"{place}: `{key}` is {value!r}. {error.errors()[0]['msg']}. Correct the recipe.") from None
+    for key, parameter in list(signature.parameters.items())[skip:]:
+        default = list(parameter.default) if isinstance(parameter.default, tuple) else parameter.default
+        if key not in checked and _is_plain(default) and parameter.kind != parameter.POSITIONAL_ONLY:
+            with suppress(ValidationError):
+                checked[key] = _converted(default, parameter)
+        elif key in checked and isinstance(default, list | dict | None) and checked[key] == default:
+            del checked[key]  # The function supplies it: JSON would turn a tuple into a list.
     return checked
+
+
+def _is_plain(value: Any) -> bool:
+    return type(value) in (bool, int, str) or (type(value) is float and math.isfinite(value))

@@ -19,6 +19,7 @@ def checked(place: str, values: dict[str, Any]) -> tuple[dict[str, Any], list[st
         raise UserError(f"The configuration is wrong:{problems(error, schema, f'{place}.')}") from None
     whole = {"features": [], **recipe.model_dump(mode="json")}
     if kind is not own:
-        whole |= checked_arguments(own.estimator, kind.arguments(recipe), f"{place}, for {own.__file__}")
+        arguments = checked_arguments(own.estimator, kind.arguments(recipe), f"{place}, for {own.__file__}")
+        whole = arguments | {key: value for key, value in whole.items() if key in schema.model_fields}
         kind.new_estimator(schema.model_validate(whole))
     return whole, list(dict.fromkeys([own.__name__, kind.__name__, schema.__module__]))
