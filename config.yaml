@@ -61,6 +61,32 @@ cuties_recipes:
     prediction_sides: [128, 160, 192]
     prediction_degrees: 8
     augmentation: { zoom: [0.75, 1.45], degrees: 18, shift: 14, colour: 0.2 }
+  large: # for a GPU
+    net:
+      kind: lean
+      widths: [32, 64, 128, 192, 256]
+      blocks: [1, 2, 3, 2]
+      attention: 2
+      deep_attention: 1
+      merge_blocks: 1
+      glyph_gain: 0.15
+      smooth: true
+    ink_colour: brightest
+    epochs: 323
+    averaged_epochs: 11
+    sides: [192]
+    batch_size: 64
+    outline: 1
+    schedule: linear
+    learning_rate: 0.003
+    muon_rate: 0.02
+    weight_decay: 0.04
+    compiled: true
+    augmentation:
+      { zoom: [0.7, 1.7], degrees: 25, shift: 18, aspect: 0.3, colour: 0.3, hue: 17, grey: 0.08,
+        paste: 0.35, decoy: 0.4, box: 0.25, holes: 0.3 }
+    prediction_sides: [192, 224, 256]
+    speck: 0.05
   reference: &reference
     net: { kind: unet, widths: [32, 64, 128, 256, 256] }
     epochs: 30

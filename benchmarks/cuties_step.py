@@ -1,15 +1,17 @@
 """Terminal Cuties: what lanes, CUDA graphs, mixed precision and compilation do to a training step."""
 
-import time
+import json
+import math
+import os
+import statistics
+import subprocess
+import sys
 from collections.abc import Iterator
 
-import torch
-
+from benchmarks import timed_trainer
+from benchmarks.timed_trainer import TimedTrainer
 from gridmedal.common.device import pick_device
-from gridmedal.cuties import channels
-from gridmedal.cuties.geometry import CELLS
-from gridmedal.cuties.recipe import Training
-from gridmedal.cuties.training.step import Trainer
+from gridmedal.cuties.stages.train import side_of_each_epoch
 from gridmedal.project import load_config
 
 PLAIN = {"lanes": 1, "mixed_precision": False, "compiled": False, "cuda_graphs": False}
@@ -19,25 +21,9 @@ CUDA_VARIANTS: list[dict[str, int]] = [
     {"cuda_graphs": True, "mixed_precision": True},
     {"cuda_graphs": True, "mixed_precision": True, "compiled": True},
 ]
-OTHER_VARIANTS: list[dict[str, int]] = [{"lanes": 2}, {"mixed_precision": True}, {"compiled": True}]
+OTHER_VARIANTS: list[dict[str, int]] = [{"lanes": 2}, {"mixed_precision": True}]
 ROUNDS = 3
-
-
-class TimedTrainer:
-    def __init__(self, training: Training, device: torch.device) -> None:
-        self._trainer, self._side = Trainer(training, 10**6, device), training.sides[-1]
-        shape = (training.batch_size, CELLS, CELLS, len(channels.NAMES))
-        self._features = torch.randint(256, shape, dtype=torch.uint8, device=device)
-        self._targets = (self._features[..., 0] > 127).half()
-        self.first = self.seconds_a_step(1)
-
-    def seconds_a_step(self, steps: int) -> float:
-        start = time.perf_counter()
-        with self._trainer.lanes.sharing_the_cores():
-            for _ in range(steps):
-                loss = self._trainer.step(self._features, self._targets, self._side)
-        loss.item()  # Waits for a GPU.
-        return (time.perf_counter() - start) / steps
+FITTED_IMAGES = 3280
 
 
 def step(config: dict[str, str]) -> Iterator[str]:
@@ -54,3 +40,49 @@ def step(config: dict[str, str]) -> Iterator[str]:
             f"{settings.cuties_recipe} on {device}, {change}: {after / before:.2f}× the plain step's "
             f"{1000 * before:.1f} ms; the first step took {changed.first:.0f} s"
         )
+
+
+def lengths(config: dict[str, str]) -> Iterator[str]:
+    """Extrapolate each recipe's training time on the replica from a few steps at each of its sides."""
+    device = pick_device()
+    for name, recipe in load_config(**config).cuties_recipes.items():
+        at_side = {}
+        for side in set(recipe.sides):
+            trainer = TimedTrainer(recipe.model_copy(update={"sides": (side,)}), device)
+            at_side[side] = trainer.seconds_a_step(math.ceil(3 / trainer.seconds_a_step(1)))
+        steps = math.ceil(FITTED_IMAGES / recipe.batch_size)
+        seconds = steps * sum(at_side[side] for side in side_of_each_epoch(recipe))
+        yield f"{name} on {device}: {seconds / 60:.1f} min"
+
+
+def against(config: dict[str, str], checkout: str) -> Iterator[str]:
+    """Time a step here and in another checkout. The two processes take turns, and never run at once."""
+    settings = load_config(**config)
+    recipe = settings.cuties_recipes[settings.cuties_recipe]
+    sides, totals = side_of_each_epoch(recipe), [0.0, 0.0]
+    for side in set(sides):
+        keys = recipe.model_dump(mode="json", exclude_defaults=True) | {"sides": [side]}
+        workers = [
+            subprocess.Popen(
+                [sys.executable, "-P", timed_trainer.__file__, json.dumps(keys)],
+                env=os.environ | {"PYTHONPATH": os.path.join(root, "workflow_scripts")},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+            )
+            for root in (checkout, ".")
+        ]
+        rounds = [[_take_a_turn(worker) for worker in workers] for _ in range(10 * ROUNDS)]
+        for number, worker in enumerate(workers):
+            worker.communicate()
+            totals[number] += sides.count(side) * statistics.median(turns[number] for turns in rounds) / len(sides)
+    yield (
+        f"a step of {settings.cuties_recipe}, averaged over its sides: {1000 * totals[1]:.1f} ms, "
+        f"{totals[1] / totals[0]:.3f}× that of {checkout}"
+    )
+
+
+def _take_a_turn(worker: subprocess.Popen[str]) -> float:
+    assert worker.stdin and worker.stdout
+    print(file=worker.stdin, flush=True)
+    return float(worker.stdout.readline())

@@ -10,6 +10,7 @@ from gridmedal.robots.simulator.settings import Simulation
 
 CUTIES = {"extraction": cuties.extraction, "training": cuties.training, "step": cuties_step.step}
 CUTIES |= {
+    "lengths": cuties_step.lengths,
     "idle": cache.idle,
     "verifying": cache.verifying,
     "verdicts": experiments.verdicts,
@@ -26,10 +27,16 @@ def main() -> None:
     parser.add_argument("--recipe", help="as cuties_recipe; default: that of config.yaml")
     parser.add_argument("--robots", help="a data folder; default: 60,000 simulated rows")
     parser.add_argument("--results", help="as `results`; default: that of config.yaml")
+    parser.add_argument(
+        "--against", metavar="CHECKOUT", help="only time a Cuties step, against that of another checkout"
+    )
     options = parser.parse_args()
     config = {"cuties_data": options.cuties or "practice"}
     given = {"cuties_recipe": options.recipe, "robots_data": options.robots or "practice", "results": options.results}
     config |= {key: value for key, value in given.items() if value}
+    if options.against:
+        print(*cuties_step.against(config, options.against))
+        return
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.only or [*CUTIES, *ROBOTS]:
             if name in ROBOTS and not options.robots:

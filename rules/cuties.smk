@@ -3,6 +3,8 @@
 # The zip is the user's, or one of the first two rules draws it.
 pets = Pets(settings, practice=made_by("cuties_practice"), replica=made_by("cuties_replica"))
 graph.data["cuties"] = pets.kind
+fold = lambda w: Variant.named(w.recipe).split
+colour = lambda w: recipes.colour(w.recipe)
 
 
 use rule stage as cuties_practice with:
@@ -53,14 +55,14 @@ use rule stage as cuties_features with:
         archive=data_from(lambda w: pets.part(w.part)),
         checked=after("cuties_check"),
     output:
-        artifact("cuties_features/{part}"),
+        artifact("cuties_features/{part}{colour}", colour=""),
     log:
         log_of("cuties_features"),
     threads: all_cores
     resources:
         **needs(mem_mb=4000, runtime=60),
     params:
-        settings=lambda w: {"part": w.part},
+        settings=lambda w: {"part": w.part, "ink_colour": w.colour.lstrip("_") or "mean"},
 
 
 use rule stage as cuties_split with:
@@ -69,7 +71,7 @@ use rule stage as cuties_split with:
         script=script("cuties.stages.split"),
         features=made_by("cuties_features", part="train"),
     output:
-        artifact("cuties_split/{fold}"),
+        artifact("cuties_split/{fold}{colour}", colour=""),
     log:
         log_of("cuties_split"),
     params:
@@ -80,8 +82,8 @@ use rule stage as cuties_train with:
     """Train one net."""
     input:
         script=script("cuties.stages.train", lambda w: recipes.net_module(w.recipe)),
-        features=made_by("cuties_features", part="train"),
-        split=made_by("cuties_split", fold=lambda w: Variant.named(w.recipe).split),
+        features=made_by("cuties_features", part="train", colour=colour),
+        split=made_by("cuties_split", fold=fold, colour=colour),
         checked=after("cuties_check"),
     output:
         artifact("cuties_train/{recipe}"),
@@ -93,6 +95,7 @@ use rule stage as cuties_train with:
         **needs(mem_mb=8000, runtime=480, gpu=True),
     params:
         settings=lambda w: {"training": recipes.training(w.recipe), "all_images": Variant.named(w.recipe).all_images},
+        hints=lambda w: {"speed_ups": recipes.speed_ups(w.recipe)},
 
 
 use rule stage as cuties_model with:
@@ -113,8 +116,8 @@ use rule stage as cuties_predict with:
     input:
         script=script("cuties.stages.predict", lambda w: recipes.net_module(w.recipe)),
         members=made_by("cuties_train", recipe=lambda w: recipes.members(w.recipe, final=w.part == "test")),
-        features=made_by("cuties_features", part=lambda w: "test" if w.part == "test" else "train"),
-        split=made_by("cuties_split", fold=lambda w: Variant.named(w.recipe).split, when=lambda w: w.part == "holdout"),
+        features=made_by("cuties_features", part=lambda w: "test" if w.part == "test" else "train", colour=colour),
+        split=made_by("cuties_split", fold=fold, colour=colour, when=lambda w: w.part == "holdout"),
     output:
         artifact("cuties_predict/{recipe}_{part}"),
     log:
@@ -129,7 +132,7 @@ use rule stage as cuties_score_holdout with:
     input:
         script=script("cuties.stages.score_holdout"),
         predictions=made_by("cuties_predict", part="holdout"),
-        features=made_by("cuties_features", part="train"),
+        features=made_by("cuties_features", part="train", colour=colour),
     output:
         artifact("cuties_score_holdout/{recipe}"),
     log:
@@ -175,7 +178,7 @@ use rule stage as cuties_shards with:
         features=made_by("cuties_features"),
         split=made_by("cuties_split", fold="train", when=lambda w: w.part == "train"),
     output:
-        artifact("cuties_shards/{part}"),
+        artifact("cuties_shards/{part}{colour}", colour=recipes.colour(settings.cuties_recipe)),
     log:
         log_of("cuties_shards"),
 

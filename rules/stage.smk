@@ -27,6 +27,7 @@ wildcard_constraints:
     holdout="all|grouped|random",
     fold=r"train|fold\d+of\d+",
     group=r"\w+",
+    colour="|_brightest",
 
 
 rule stage:

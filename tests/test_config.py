@@ -1,9 +1,12 @@
 import pytest
 
 from gridmedal import project
+from gridmedal.common.digests import digest
+from gridmedal.cuties.masking import in_todays_form
 from gridmedal.errors import UserError
 from gridmedal.project import load_config
 from gridmedal.variants import Variant
+from gridmedal.workflow.recipes import Recipes
 
 
 @pytest.mark.parametrize(
@@ -68,6 +71,18 @@ def test_another_kind_does_not_inherit_the_settings_of_the_old_one():
 def test_a_configuration_survives_being_written():
     config = load_config(cuties_recipes={"fast": {"members": 2}})
     assert type(config).model_validate(config.as_written()) == config
+
+
+def test_equal_settings_have_one_identity_however_they_were_written():
+    spelled_out = {"extends": "fast", "prediction_degrees": 0, "epochs": 35.0, "compiled": True, "net": {"blocks": 1}}
+    config = load_config(cuties_recipes={"same": spelled_out | {"augmentation": {"hue": "0", "degrees": 12.0}}})
+    restored = load_config(**config.as_written())
+    assert len({digest(Recipes(c).whole("cuties", name)) for c in (config, restored) for name in ("fast", "same")}) == 1
+
+
+def test_a_stored_run_with_a_whole_number_for_a_float_has_that_identity_too():
+    settings = Recipes(load_config()).whole("cuties", "fast")
+    assert digest(in_todays_form(settings | {"prediction_degrees": 0, "compiled": False})) == digest(settings)
 
 
 @pytest.mark.parametrize("name", ["fast", "a-b_all+seed0", "fast+seed3+fold2of5", "fast+all"])

@@ -152,3 +152,14 @@ def test_runs_of_version_1(tmp_path):
         (folder / "run.json").write_text(json.dumps(facts))
     assert api.runs("robots", results=tmp_path)["changed"].tolist() == ["the first", "iterations 5 → 6"]
     assert api.compare("robots", results=tmp_path).difference == 50
+
+
+@pytest.mark.parametrize("name", ["cuties_two_members", "robots_ensemble", "robots_trees", "robots_my_tree"])
+def test_models_that_version_2_trained(name, own_file):
+    inputs, folder = shared("stored_v1"), shared("stored_v2")
+    own_file("my_tree", (folder / "my_tree.py").read_text())
+    if name.startswith("cuties"):
+        found = api.segment(inputs / "render.png", folder / f"{name}.safetensors")
+    else:
+        found = api.act(inputs / "snapshots.json", folder / f"{name}.safetensors")
+    assert abs(found.chances - np.load(folder / "chances.npz")[name]).max() < 0.001

@@ -9,7 +9,8 @@ from gridmedal.workflow.recipes import Recipes
 CUTIES = """common.checkpoint common.epochs common.settings cuties.augment cuties.channels cuties.data.shards
     cuties.geometry cuties.loss cuties.nets cuties.recipe cuties.stages.train cuties.training.batches
     cuties.training.cuda_graphs cuties.training.lanes cuties.training.muon cuties.training.step
-    cuties.training.wrapped_net"""
+    cuties.training.wrapped_net cuties.training.compiling cuties.training.optimisers cuties.augmentations.overlays
+    cuties.augmentations.recolouring cuties.augmentations.warping"""
 ROBOTS = """common.checkpoint common.settings robots.data.parquet robots.kinds robots.model robots.stages.train
     robots.table robots.world"""
 ENSEMBLE = " ".join(

@@ -137,3 +137,17 @@ def test_a_model_of_the_wrong_task_or_no_model(built):
 
 def test_init_overwrites_nothing(empty):
     assert "already exists" in empty.gridmedal("init", status=1)
+
+
+def test_large_trains_on_a_cpu_and_its_model_asks_for_the_brightest_colours(scratch, monkeypatch):
+    small = {"net": {"widths": [4] * 5}, "epochs": 2, "sides": [64], "prediction_sides": [96]}
+    scratch.configure(cuties_data="own/pets", cuties_recipe="large", cuties_recipes={"large": small})
+    assert "cuties_features/train_brightest" in scratch.ran(HOLDOUT)
+    assert "Training without compiling" in scratch.output
+    made = {name.partition("-")[0]: scratch / "results/cache" / name for name in scratch.records()}
+    image = pd.read_parquet(made["cuties_predict/large_holdout"] / "images.parquet")["id"][0]
+    monkeypatch.chdir(scratch.root)
+    expected = np.load(made["cuties_predict/large_holdout"] / "chances-0000.npy")[0]
+    assert np.allclose(api.segment(f"own/pets/{image}").chances, expected, atol=1e-6)
+    scratch.configure(cuties_recipes={"large": {"compiled": False, "cuda_graphs": False}})
+    assert "Nothing to be done" in scratch.snakemake(HOLDOUT)

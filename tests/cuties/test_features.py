@@ -107,3 +107,11 @@ def test_only_whole_words_in_a_channels_name_have_a_side(monkeypatch):
     assert [channels._opposite(name) for name in channels.NAMES[:3]] == ["brightness", "cleft", "right_edge"]
     with pytest.raises(UserError, match="`far_left` has no `far_right`"):
         channels._opposite("far_left")
+
+
+def test_the_brightest_colour_changes_only_the_colour_channels():
+    image = noise(3, 0.02)
+    pixels = images.rgbx(Image.fromarray(image))
+    expected = features_of(image)
+    expected[..., channels.COLOUR] = image.reshape(128, 10, 128, 10, 3).max(axis=(1, 3))
+    assert np.array_equal(glyph_features(pixels, ink_of(pixels), "brightest"), expected)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from gridmedal.api.segmenting import _from_its_recipe
+from gridmedal.api.segmenting import _unstored_settings
 from gridmedal.common import checkpoint
 from gridmedal.cuties import channels
 from gridmedal.cuties.predictor import Predictor, mirrored
@@ -62,34 +62,20 @@ def test_sides_are_averaged_and_commute_with_the_mirror(predictor):
     assert np.allclose(predictor(mirrored(torch.from_numpy(features)).numpy(), [96, 160])[..., ::-1], both, atol=1e-6)
 
 
-def test_a_model_of_version_1_is_masked_as_its_own_recipe_says(capsys):
-    best = load_config().cuties_recipes["best"]
-    training = best.model_dump(mode="json") | {"mixed_precision": False}
-    assert _from_its_recipe(training, "old") == {
-        "sides": best.prediction_sides,
-        "degrees": best.prediction_degrees,
-        "threshold": 0.5,
-        "speck": best.speck,
-    }
-    assert _from_its_recipe(training | {"epochs": 1}, "old") == {
-        "sides": (128,),
-        "degrees": 0,
-        "threshold": 0.5,
-        "speck": 0,
-    }
-    assert "old does not say how it predicts" in capsys.readouterr().err
+def test_a_bare_training_is_masked_as_its_own_recipe_says(capsys):
+    training = load_config().cuties_recipes["best"].model_dump(mode="json")
+    found = _unstored_settings({"format_version": 2, "training": training}, "bare")
+    assert found == {"sides": (128, 160, 192), "degrees": 8, "threshold": 0.5, "speck": 0.05}
+    found = _unstored_settings({"format_version": 2, "training": training | {"epochs": 1}}, "bare")
+    assert found == {"sides": (128,), "degrees": 0, "threshold": 0.5, "speck": 0}
+    assert "bare does not say how it predicts" in capsys.readouterr().err
 
 
-def test_a_model_of_version_1s_best_keeps_its_masking():
-    training = {
-        "net": {"kind": "lean", "widths": [24, 48, 96, 128, 160], "attention": 1, "glyph_gain": 0.15},
-        "epochs": 160, "batch_size": 32, "lanes": 2, "learning_rate": 0.003, "weight_decay": 0.04, "muon_rate": 0.015,
-        "schedule": "linear", "averaged_epochs": 14, "outline": 0.5, "sides": [64, 96, 96, 128, 128], "seed": 0,
-        "augmentation": {"zoom": [0.75, 1.45], "degrees": 18.0, "shift": 14.0, "colour": 0.2},
-    }  # fmt: skip
-    assert _from_its_recipe(training, "old") == {
-        "sides": (96, 128, 160, 192),
-        "degrees": 0,
-        "threshold": 0.5,
-        "speck": 0.05,
-    }
+@pytest.mark.parametrize(
+    ("kind", "zoom", "sides", "speck"), [("lean", [0.75, 1.45], [96, 128, 160, 192], 0.05), ("unet", [1, 1], [128], 0)]
+)
+def test_a_model_of_version_1_ignores_todays_recipes(tmp_path, monkeypatch, kind, zoom, sides, speck):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config.yaml").write_text("cuties_recipes: {fast: {speck: 0.5}, reference: {prediction_sides: [64]}}")
+    header = {"format_version": 1, "training": {"net": {"kind": kind}, "augmentation": {"zoom": zoom}}}
+    assert _unstored_settings(header, "old") == {"sides": sides, "degrees": 0, "threshold": 0.5, "speck": speck}

@@ -67,6 +67,23 @@ def test_cuties_runs_with_pictures_and_on_other_data(scratch, monkeypatch):
         api.compare("cuties", html="config.yaml")
 
 
+@pytest.mark.parametrize(
+    ("task", "target", "edit"),
+    [
+        ("cuties", HOLDOUT, ("cuties/features.py", "(0, 3, 7, 10)", "(0, 4, 6, 10)")),
+        ("robots", ROBOTS, ("robots/subgoals.py", *BLIND)),
+    ],
+)
+def test_edit_run_and_compare_over_seeds_on_the_shipped_recipes(scratch, task, target, edit):
+    scratch.configure(robots_recipe="ensemble")
+    scratch.snakemake(target)
+    scratch.edit(*edit)
+    scratch.snakemake(target)
+    found = scratch.json("compare", task, "--seeds", 2)
+    assert found["seeds"] == [[0, 1], [0, 1]] and found["advice"] is None
+    assert found["changed"]["settings"] == {} and len(found["changed"]["modules"]) == 1
+
+
 def test_two_workflows_at_once_leave_one_whole_run(scratch):
     for process in [scratch.start(ROBOTS) for _ in range(2)]:
         assert "Traceback" not in process.communicate()[0]

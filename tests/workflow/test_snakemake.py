@@ -19,6 +19,13 @@ def test_the_console(scratch):
     assert "Building DAG" in scratch.snakemake(LEADERBOARD, "--verbose")
 
 
+def test_after_fast_on_a_gpu_the_console_mentions_large(scratch):
+    assert "large" not in scratch.snakemake(HOLDOUT)
+    for record in scratch.root.glob("results/cache/cuties_train/*/record.json"):
+        record.write_text(record.read_text().replace('"device": "cpu"', '"device": "cuda"'))
+    assert "cuties_recipe=large" in scratch.snakemake(HOLDOUT).splitlines()[-1]
+
+
 def test_until_with_several_rules(empty):
     arguments = (HOLDOUT, LEADERBOARD, "--until", "cuties_practice", "robots_subgoals", "robots_snapshots")
     output = empty.snakemake("-n", *arguments)

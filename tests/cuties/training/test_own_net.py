@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from gridmedal.common.digests import digest
 from gridmedal.cuties.training.net_check import checked
 from gridmedal.errors import UserError
 from trainings import trained
@@ -37,6 +38,11 @@ def test_values_from_the_command_line_get_their_types(flat):
     assert checked("here", given, [32]) == {"kind": flat, "width": 6, "rate": 0.001, "name": "7", "depth": 2}
 
 
+def test_a_default_is_the_same_written_or_left_out(flat):
+    written = checked("here", {"kind": flat, "width": 2, "rate": 0.5, "depth": 1.0}, [32])
+    assert digest(written) == digest(checked("here", {"kind": flat, "width": 2}, [32]))
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
@@ -44,6 +50,7 @@ def test_values_from_the_command_line_get_their_types(flat):
         ({}, "missing a required argument: 'width'"),
         ({"width": 2, "depth": "deep"}, "`depth` is 'deep'"),
         ({"kind": "lean", "widths": [4]}, "at least 2 items"),
+        ({"kind": "lean", "widths": [4, 8, 8], "blocks": [1]}, "1 numbers for 3 widths"),
         ({"kind": "os"}, r"no workflow_scripts/os\.py"),
     ],
 )

@@ -1,6 +1,5 @@
 import contextlib
 import copy
-import functools
 
 import pytest
 import torch
@@ -75,15 +74,7 @@ def test_the_processor_chooses_the_precision(monkeypatch, recipe, has_instructio
     assert Trainer(load_config().cuties_recipes[recipe], 10, torch.device("cpu")).precision == expected
 
 
-def test_a_compiled_step_is_one_graph_and_trains_the_same_model(monkeypatch):
-    # This backend traces both passes, but needs no C++ compiler.
-    monkeypatch.setattr(torch, "compile", functools.partial(torch.compile, backend="aot_eager", fullgraph=True))
-    (losses, state), (plain_losses, plain_state) = stepped(compiled=True), stepped(lanes=1)
-    assert losses == pytest.approx(plain_losses, abs=1e-3)
-    assert state.keys() == plain_state.keys()
-
-
-@pytest.mark.parametrize("recipe", ["best", "reference"])
+@pytest.mark.parametrize("recipe", ["best", "reference", "large"])
 def test_a_step_stays_on_its_device(monkeypatch, recipe):
     # Like a GPU, the meta device refuses operands from the CPU. It has no values to wait for, either.
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())

@@ -13,7 +13,8 @@ from gridmedal.common.digests import digest
 from gridmedal.errors import UserError
 
 UNHASHED = frozenset(
-    f"gridmedal.{name}" for name in ("errors", "common.atomic", "common.device", "common.own_files", "common.progress")
+    f"gridmedal.{name}"
+    for name in ("errors", "common.atomic", "common.device", "common.memory", "common.own_files", "common.progress")
 )
 """Modules that decide no result: they report, write safely, find files, or choose the device."""
 ASSETS = (".html", ".css")

@@ -56,6 +56,8 @@ class Job:
     environment: Path | None = None
     """The file of its conda environment, if it runs in one."""
     forced: bool = False
+    hints: Mapping[str, Any] = field(default_factory=dict)
+    """Further arguments of `run` that change only its speed. They are no part of the identity."""
 
     @cached_property
     def sources(self) -> dict[str, Source]:
@@ -175,6 +177,7 @@ class Job:
             "modules": list(self.modules),
             "code": digest(self.code),
             "settings": self.settings,
+            "hints": self.hints,
             "paths": paths,
             "inputs": {name: [s.identity, s.maker and s.maker.name, s.part] for name, s in self.sources.items()},
             "watched": [[list(map(str, s.watched)), s.signature] for s in self.sources.values() if s.watched],

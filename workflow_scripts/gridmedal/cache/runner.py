@@ -86,7 +86,7 @@ def _computed(spec: Spec, out: Path, key: str, code: dict[str, str], parent: int
     listener = reads.Listener(code, [Path(spec["cache"]), *(p for p in paths.values() if isinstance(p, Path))], note)
     try:
         run = own_files.function(spec["modules"][0], "run")
-        notes = validate_call(run)(out, **paths, **spec["settings"])
+        notes = validate_call(run)(out, **paths, **spec["settings"], **spec["hints"])
     finally:
         listener.listening = False
         watch.stop()

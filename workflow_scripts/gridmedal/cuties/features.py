@@ -6,18 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmedal.cuties.geometry import CELL
-from gridmedal.cuties.ink import block_sums
+from gridmedal.cuties.ink import block_sums, brightest
 
 SUB_BLOCKS = tuple(pairwise((0, 3, 7, 10)))
 
 
-def glyph_features(pixels: NDArray[np.uint8], ink: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    """(128, 128, 13) from a render (1280, 1280, 3 or more) and its ink. Values are truncated."""
+def glyph_features(pixels: NDArray[np.uint8], ink: NDArray[np.bool_], ink_colour: str = "mean") -> NDArray[np.uint8]:
+    """Compute (128, 128, 13) from a render (1280, 1280, 3 or more) and its ink (1280, 1280). Values are truncated."""
     counts = block_sums(ink.view(np.uint8), SUB_BLOCKS, np.uint8).astype(np.uint16)
     areas = [(bottom - top) * (right - left) for top, bottom in SUB_BLOCKS for left, right in SUB_BLOCKS]
     shares = [count * 255 // area for count, area in zip(counts, areas, strict=True)]
     total = counts.sum(axis=0, dtype=np.uint16)
-    # Black adds nothing, so the sum over the cell is the sum over its ink.
-    colour_sums = block_sums(pixels, [(0, CELL)], np.uint16)[0]
-    colours = [colour_sums[..., band] // np.maximum(total, 1) for band in range(3)]
-    return np.stack([*shares, *colours, total * 255 // CELL**2], axis=-1).astype(np.uint8)
+    if ink_colour == "brightest":
+        colours = brightest(pixels)
+    else:
+        # Black adds nothing, so the sum over the cell is the sum over its ink.
+        colours = block_sums(pixels, [(0, CELL)], np.uint16)[0, ..., :3] // np.maximum(total, 1)[..., None]
+    return np.dstack([*shares, colours, total * 255 // CELL**2]).astype(np.uint8)

@@ -39,6 +39,12 @@ def block_sums(values: NDArray[np.uint8], spans: Sequence[tuple[int, int]], dtyp
     return np.stack(sums)
 
 
+def brightest(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Find each cell's largest red, green and blue, (128, 128, 3), in a render (1280, 1280, 3 or more)."""
+    rows = pixels.reshape(CELLS, CELL, -1).max(axis=1).reshape(CELLS, CELLS, CELL, -1)
+    return np.ascontiguousarray(np.moveaxis(rows, 2, 0)).max(axis=0)[..., :3]
+
+
 def cell_counts(ink: NDArray[np.bool_], mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
     """(128, 128, 3), indexed by `Count`."""
     layers = (ink, ink & mask, mask)

@@ -6,15 +6,9 @@ from PIL import Image
 
 from gridmedal.cuties import converter
 from gridmedal.cuties.geometry import CELL, CELLS
-from gridmedal.cuties.ink import cell_counts, cell_targets, ink_of
+from gridmedal.cuties.ink import brightest, cell_counts, cell_targets, ink_of
 
 MISS, FALSE_ALARM = (255, 140, 0), (0, 170, 255)
-
-
-def brightest(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Each cell's strongest colour (128, 128, 3). Shrinking a render would leave it nearly black."""
-    rows = pixels[..., :3].reshape(CELLS, CELL, CELLS, CELL, 3).max(axis=1)
-    return rows.max(axis=2)
 
 
 def true_cells(pixels: NDArray[np.uint8], mask: NDArray[np.bool_]) -> NDArray[np.bool_]:

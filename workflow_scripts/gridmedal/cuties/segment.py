@@ -1,8 +1,9 @@
 """Segment a contest render or an ordinary photo with a trained model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,9 +73,8 @@ def _is_render(image: Image.Image) -> bool:
     return any(light.min() <= RENDER_CONTRAST * light.max() for light in (cell.mean(axis=0), cell.mean(axis=1)))
 
 
-def segment(
-    path: Path, predictor: Predictor, sides: Sequence[int], degrees: float, threshold: float, speck: float
-) -> Segmentation:
+def segment(path: Path, predictor: Predictor, ink_colour: str, settings: Mapping[str, Any]) -> Segmentation:
+    """`settings` has the test-time `sides` and `degrees`, the `threshold` and the `speck`."""
     content = read_file(path, MAX_MEMBER_BYTES)
     image = images.read_photo(content, str(path))
     photo = None if _is_render(image) else image
@@ -83,5 +83,6 @@ def segment(
         if photo
         else images.read_render(content, str(path))
     )
-    chances = predictor(glyph_features(pixels, ink_of(pixels))[None], sides, degrees)[0]
-    return Segmentation(pixels, chances, pet_cells(chances, threshold, speck), photo)
+    features = glyph_features(pixels, ink_of(pixels), ink_colour)
+    chances = predictor(features[None], settings["sides"], settings.get("degrees", 0))[0]
+    return Segmentation(pixels, chances, pet_cells(chances, settings["threshold"], settings["speck"]), photo)

@@ -17,6 +17,7 @@ from gridmedal.cache import reads, record
 from gridmedal.common import atomic
 from gridmedal.common.digests import digest
 from gridmedal.config import TASKS, Config
+from gridmedal.cuties.masking import in_todays_form
 from gridmedal.errors import UserError
 from gridmedal.experiments import sources
 from gridmedal.variants import Variant
@@ -107,6 +108,8 @@ def all_runs(results: Path, task: str) -> list[Run]:
             continue
         if newer:
             raise UserError(f"{file} has format version {facts['format_version']}. Upgrade gridmedal to read it.")
+        if task == "cuties":
+            facts["settings"] = in_todays_form(facts["settings"])
         runs.append(Run(file.parent, facts))
     return sorted(runs, key=lambda run: (run.facts["time"], run.id))
 

@@ -11,6 +11,7 @@ from gridmedal.common import atomic
 from gridmedal.cuties import pictures
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.ink import brightest
 from gridmedal.errors import UserError
 from gridmedal.experiments.comparing import Comparison, examples
 from gridmedal.experiments.restoring import data_path
@@ -34,7 +35,7 @@ def _pictures(comparison: Comparison, config: dict[str, Any]) -> list[str]:
         pixels, mask = images.read_render(source.read(image), image), images.read_mask(source.read(label), label)
         true = pictures.true_cells(pixels, mask)
         mistakes = (np.asarray(pictures.mistakes(pixels, pictures.unpacked(side[row]), true)) for side in cells)
-        made.append(png(Image.fromarray(np.hstack([pictures.brightest(pixels), *mistakes]))))
+        made.append(png(Image.fromarray(np.hstack([brightest(pixels), *mistakes]))))
     return made
 
 

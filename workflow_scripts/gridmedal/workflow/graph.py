@@ -49,14 +49,16 @@ class Graph:
     def __init__(self, rules: Any, results: Path, execution: Execution) -> None:
         self._rules, self._results, self._execution = rules, results, execution
         self._labels: dict[str, str] = {}
+        self._defaults: dict[str, dict[str, str]] = {}
         self._jobs: dict[tuple[str, str], Job] = {}
         self._twinned: list[str] = []
         self.data: dict[str, Callable[[], str]] = {}
         """For each task, what kind of data it runs on."""
 
-    def artifact(self, pattern: str) -> str:
-        """`output:`, for RULE/LABEL. The label has the rule's wildcards."""
+    def artifact(self, pattern: str, **defaults: str) -> str:
+        """`output:`, for RULE/LABEL. The label has the rule's wildcards, some of which may have `defaults`."""
         rule, _, self._labels[rule] = pattern.partition("/")
+        self._defaults[rule] = defaults
         return f"{self._results}/cache/{{stage,{rule}}}/{self._labels[rule]}-{{key,[0-9a-f]+}}{store.STAMP}"
 
     def log_of(self, rule: str) -> str:
@@ -92,9 +94,10 @@ class Graph:
                     f"An input is made_by('{rule}'), but no rule has artifact('{rule}/…'). Correct the name."
                 )
             names = [name for _, name, _, _ in Formatter().parse(self._labels[rule]) if name]
-            if missing := [name for name in names if name not in values]:
+            known = self._defaults[rule] | values
+            if missing := [name for name in names if name not in known]:
                 raise UserError(f"made_by('{rule}') needs a value for its wildcard, as in {missing[0]}='…'.")
-            for choice in product(*(_as_list(values[name]) for name in names)):
+            for choice in product(*(_as_list(known[name]) for name in names)):
                 jobs.append(self.job(rule, **dict(zip(names, choice, strict=True))))
         several = (
             len(rules) > 1 or callable(rules[0]) or any(isinstance(value, list | tuple) for value in values.values())
@@ -149,6 +152,7 @@ class Graph:
         return {name for given in self._execution.forced() for name in (given, os.path.abspath(given))}
 
     def job(self, rule: str, **wildcards: str) -> Job:
+        wildcards = self._defaults[rule] | wildcards
         label = self._labels[rule].format(**wildcards)
         if (rule, label) not in self._jobs:
             declared, inputs = getattr(self._rules, rule), {}
@@ -165,6 +169,7 @@ class Graph:
                 raise UserError(f"The rule {rule} has no script. Add the input script=script('MODULE').")
             settings = _filled(declared.params.settings, SimpleNamespace(**wildcards))
             job = Job(self._results / "cache", rule, label, others["script"], inputs, settings, others["after"])
+            job.hints = _filled(getattr(declared.params, "hints", {}), SimpleNamespace(**wildcards))
             kind = self.data.get(rule.partition("_")[0])
             job.data = kind() if kind else " and ".join(dict.fromkeys(maker.data for maker in job.makers))
             job.environment = self._execution.environment_file(rule) if self._execution.in_conda else None

@@ -63,6 +63,14 @@ class Recipes:
             str(variant._replace(seed=None if s == recipe.seed else s)) for s in range(first, first + recipe.members)
         ]
 
+    def speed_ups(self, name: str) -> dict[str, Any]:
+        return self._cuties(name).speed_ups()
+
+    def colour(self, name: str) -> str:
+        """The wildcard `colour` of its features. The published features have none."""
+        ink_colour = self._cuties(name).ink_colour
+        return "" if ink_colour == "mean" else f"_{ink_colour}"
+
     def views(self, name: str) -> dict[str, Any]:
         recipe = self._cuties(name)
         return {"sides": list(recipe.prediction_sides), "degrees": recipe.prediction_degrees}
@@ -102,7 +110,7 @@ class Recipes:
         """Every setting behind a holdout score."""
         if task == "robots":
             return self.robot(name)
-        return self._cuties(name).as_written() | self.training(name) | self.decision(name)
+        return self._cuties(name).deciding() | self.training(name) | self.decision(name)
 
     def seeds(self, task: str) -> list[tuple[str, list[int]]]:
         """The recipes that the report shows, each with its `report_seeds` seeds. One that learns nothing has none."""

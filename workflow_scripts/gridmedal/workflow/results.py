@@ -199,3 +199,7 @@ class Results:
                     yield f"  Warning: {notes['warning']}"
                 if result.hand_in and job.data != "official":
                     yield f"  The contest cannot take this file: it is for {job.data} data, not for the contest's."
+        trainings = (record.read(t.path) for job in self.requested.values() for t in _trainings(job))
+        on_a_gpu = any(made and made["notes"].get("device", "cpu") != "cpu" for made in trainings)
+        if on_a_gpu and self._config.cuties_recipe == "fast":
+            yield "You have a GPU: `--config cuties_recipe=large` trains for longer, and scores higher."

@@ -8,14 +8,9 @@ import torch
 
 from gridmedal.common import stored_model
 from gridmedal.common.checkpoint import CHECKS, Arrays
+from gridmedal.cuties.data import version_1
 from gridmedal.cuties.recipe import Net
 from gridmedal.cuties.training.wrapped_net import Segmenter
-
-VERSION_1_LOGITS = {
-    "lean": [0.36007, 1.42311, 1.4576, 0.85229, 0.94184, -0.37461, -0.73596, 0.96674, -0.8986],
-    "unet": [-0.92567, -3.92643, -2.90944, -3.03837, -1.49743, -12.14496, -6.93082, 0.76551, -4.95596],
-}
-"""A file of version 1 does not hold what it predicted. This is what `sample_logits` gave with the code of its time."""
 
 
 def sample_logits(kind: str) -> Any:
@@ -33,7 +28,7 @@ def read(path: Path) -> tuple[dict[str, Any], Arrays]:
     header, arrays = stored_model.load(path, "cuties")
     if header["format_version"] == 1:
         kind = header["training"]["net"]["kind"]
-        stored_model.require_same(sample_logits(kind), np.array(VERSION_1_LOGITS.get(kind, [])), path)
+        stored_model.require_same(sample_logits(kind), np.array(version_1.SAMPLE_LOGITS.get(kind, [])), path)
         return header, {f"0/{name}": array for name, array in arrays.items()}
     return header, arrays
 

@@ -14,7 +14,7 @@ from gridmedal.cuties import pictures
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.geometry import CELL, CELLS
-from gridmedal.cuties.ink import ink_of, ink_rule
+from gridmedal.cuties.ink import brightest, ink_of, ink_rule
 from gridmedal.cuties.scoring import write_up
 from gridmedal.report import verdicts
 from gridmedal.report.charts import chart
@@ -44,7 +44,7 @@ def _zoom(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], mask: NDArray[np.bo
     size, side = count * ZOOM_CELLS, ZOOM_CELLS * CELL
     found = pet & mask.reshape(CELLS, CELL, CELLS, CELL).any(axis=(1, 3))
     shares = found[:size, :size].reshape(count, ZOOM_CELLS, count, ZOOM_CELLS).mean(axis=(1, 3))
-    light = pictures.brightest(pixels)[:size, :size].reshape(count, ZOOM_CELLS, count, -1).mean(axis=(1, 3))
+    light = brightest(pixels)[:size, :size].reshape(count, ZOOM_CELLS, count, -1).mean(axis=(1, 3))
     top, left = (side * n for n in divmod(int((shares * (1 - shares) * light).argmax()), count))
     views: dict[str, NDArray[Any]] = {
         "The render": pixels[..., :3],
@@ -67,7 +67,7 @@ def _examples(scores: pd.DataFrame, archive: Path) -> dict[str, Any]:
             pixels, mask = images.read_render(source.read(image), image), images.read_mask(source.read(label), label)
             pet = pictures.unpacked(scores["cells"][number])
             true = pictures.true_cells(pixels, mask)
-            pair = np.hstack([pictures.brightest(pixels), np.asarray(pictures.mistakes(pixels, pet, true))])
+            pair = np.hstack([brightest(pixels), np.asarray(pictures.mistakes(pixels, pet, true))])
             shown = {"name": name, "dice": scores["dice"][number], "empty": not mask.any()}
             groups.setdefault(title, []).append(shown | {"picture": png(Image.fromarray(pair))})
             zoom = zoom or _zoom(pixels, pet, mask)

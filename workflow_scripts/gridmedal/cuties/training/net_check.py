@@ -18,10 +18,12 @@ def checked(place: str, values: dict[str, Any], sides: list[int]) -> dict[str, A
     if net.kind in SHIPPED_NETS and (own := own_files.module_file(net.kind)):
         raise UserError(f"{place}: '{net.kind}' is one of our nets, and also {own}. Rename your file.")
     place = f"{place}, for {own_files.module_file(net.module)}"
-    values = values | checked_arguments(builder(net), net.model_extra or {}, place, skip=1)
+    arguments = checked_arguments(builder(net), net.model_extra or {}, place, skip=1)
+    values = {key: value for key, value in values.items() if key in Net.model_fields}
+    values |= {key: value for key, value in arguments.items() if key not in Net.model_fields}
+    model = Segmenter(Net(**values)).eval()
     if net.kind not in SHIPPED_NETS:
         with torch.no_grad():
-            model = Segmenter(Net(**values)).eval()
             for side in sides:
                 model(torch.zeros(2, side, side, len(channels.NAMES)))
     return values

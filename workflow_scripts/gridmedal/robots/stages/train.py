@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from gridmedal.common import checkpoint
+from gridmedal.common.memory import naming_the_key_to_lower
 from gridmedal.robots import kinds
 from gridmedal.robots.data import parquet
 from gridmedal.robots.model import fingerprints
@@ -18,7 +19,8 @@ def run(
     if split and holdout:
         table = take(table, ~parquet.load([split])[holdout])
     truth = table.pop("label")
-    model = kinds.kind(recipe["model"]).fit(table, truth, kinds.settings(recipe), out / "resume")
+    with naming_the_key_to_lower("members" if "members" in recipe else "batch_size"):
+        model = kinds.kind(recipe["model"]).fit(table, truth, kinds.settings(recipe), out / "resume")
     header = {"recipe": recipe, "facts": model.facts, "probe": fingerprints(fixed)}
     checkpoint.save(
         out,

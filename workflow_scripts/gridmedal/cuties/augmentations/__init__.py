@@ -1,0 +1,1 @@
+"""The parts of the augmentation that `cuties/augment.py` puts together."""
