@@ -29,7 +29,7 @@ gpu: false # ask for one GPU for each training
 gpu_model:
 
 cuties_recipes:
-  fast: &fast
+  fast:
     net: { kind: lean, widths: [16, 32, 64, 96, 128], attention: 1, glyph_gain: 0.15 }
     epochs: 35
     sides: [64, 64, 96, 96, 128]
@@ -44,15 +44,15 @@ cuties_recipes:
     prediction_sides: [96, 128, 160, 192]
     speck: 0.05
   quick:
-    <<: *fast
-    net: { kind: lean, widths: [16, 32, 64, 96], attention: 1, glyph_gain: 0.15 }
+    extends: fast
+    net: { widths: [16, 32, 64, 96] }
     epochs: 30
     batch_size: 48
     sides: [64, 64, 64, 96]
     prediction_sides: [96, 128]
   best:
-    <<: *fast
-    net: { kind: lean, widths: [32, 80, 96, 96, 96], blocks: 3, attention: 1, glyph_gain: 0.15 }
+    extends: fast
+    net: { widths: [32, 80, 96, 96, 96], blocks: 3 }
     epochs: 148
     averaged_epochs: 12
     sides: [64, 96, 96, 128, 128, 160]
@@ -87,19 +87,19 @@ cuties_recipes:
         paste: 0.35, decoy: 0.4, box: 0.25, holes: 0.3 }
     prediction_sides: [192, 224, 256]
     speck: 0.05
-  reference: &reference
+  reference:
     net: { kind: unet, widths: [32, 64, 128, 256, 256] }
     epochs: 30
     batch_size: 8
     learning_rate: 0.002
     mixed_precision: false
   reference_quick:
-    <<: *reference
-    net: { kind: unet, widths: [16, 32, 64, 128, 128] }
+    extends: reference
+    net: { widths: [16, 32, 64, 128, 128] }
     epochs: 1
   rgb:
-    <<: *reference
-    net: { kind: unet, widths: [16, 32, 64, 128, 128], colour_only: true }
+    extends: reference
+    net: { widths: [16, 32, 64, 128, 128], colour_only: true }
     epochs: 1
 
 robots_recipes:

@@ -11,7 +11,7 @@ import psutil
 
 from benchmarks.runs import records, seconds, workflow
 from gridmedal import api
-from gridmedal.project import load_config
+from gridmedal.engine.config import load_config
 
 ROUNDS = 7
 

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from benchmarks import timed_trainer
 from benchmarks.timed_trainer import TimedTrainer
 from gridmedal.common.device import pick_device
+from gridmedal.cuties.recipe import Training
 from gridmedal.cuties.stages.train import side_of_each_epoch
-from gridmedal.project import load_config
+from gridmedal.engine.config import load_config
 
 PLAIN = {"lanes": 1, "mixed_precision": False, "compiled": False, "cuda_graphs": False}
 CUDA_VARIANTS: list[dict[str, int]] = [
@@ -29,7 +30,7 @@ FITTED_IMAGES = 3280
 def step(config: dict[str, str]) -> Iterator[str]:
     """Each variant takes turns with the plain step, so that a drift in the machine's speed meets both."""
     settings, device = load_config(**config), pick_device()
-    recipe = settings.cuties_recipes[settings.cuties_recipe]
+    recipe = settings.tasks["cuties"].recipes[settings.tasks["cuties"].recipe]
     variants, steps = (CUDA_VARIANTS, 30) if device.type == "cuda" else (OTHER_VARIANTS, 5)
     plain = TimedTrainer(recipe.model_copy(update=PLAIN), device)
     for change in variants:
@@ -37,7 +38,7 @@ def step(config: dict[str, str]) -> Iterator[str]:
         rounds = [[trainer.seconds_a_step(steps) for trainer in (plain, changed)] for _ in range(ROUNDS)]
         before, after = map(min, zip(*rounds, strict=True))
         yield (
-            f"{settings.cuties_recipe} on {device}, {change}: {after / before:.2f}× the plain step's "
+            f"{settings.tasks['cuties'].recipe} on {device}, {change}: {after / before:.2f}× the plain step's "
             f"{1000 * before:.1f} ms; the first step took {changed.first:.0f} s"
         )
 
@@ -45,7 +46,7 @@ def step(config: dict[str, str]) -> Iterator[str]:
 def lengths(config: dict[str, str]) -> Iterator[str]:
     """Extrapolate each recipe's training time on the replica from a few steps at each of its sides."""
     device = pick_device()
-    for name, recipe in load_config(**config).cuties_recipes.items():
+    for name, recipe in load_config(**config).tasks["cuties"].recipes.items():
         at_side = {}
         for side in set(recipe.sides):
             trainer = TimedTrainer(recipe.model_copy(update={"sides": (side,)}), device)
@@ -58,10 +59,10 @@ def lengths(config: dict[str, str]) -> Iterator[str]:
 def against(config: dict[str, str], checkout: str) -> Iterator[str]:
     """Time a step here and in another checkout. The two processes take turns, and never run at once."""
     settings = load_config(**config)
-    recipe = settings.cuties_recipes[settings.cuties_recipe]
+    recipe = settings.tasks["cuties"].recipes[settings.tasks["cuties"].recipe]
     sides, totals = side_of_each_epoch(recipe), [0.0, 0.0]
     for side in set(sides):
-        keys = recipe.model_dump(mode="json", exclude_defaults=True) | {"sides": [side]}
+        keys = Training(**recipe.training_keys()).model_dump(mode="json", exclude_defaults=True) | {"sides": [side]}
         workers = [
             subprocess.Popen(
                 [sys.executable, "-P", timed_trainer.__file__, json.dumps(keys)],
@@ -77,7 +78,7 @@ def against(config: dict[str, str], checkout: str) -> Iterator[str]:
             worker.communicate()
             totals[number] += sides.count(side) * statistics.median(turns[number] for turns in rounds) / len(sides)
     yield (
-        f"a step of {settings.cuties_recipe}, averaged over its sides: {1000 * totals[1]:.1f} ms, "
+        f"a step of {settings.tasks['cuties'].recipe}, averaged over its sides: {1000 * totals[1]:.1f} ms, "
         f"{totals[1] / totals[0]:.3f}× that of {checkout}"
     )
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from benchmarks.runs import seconds
-from gridmedal import api, request
+from gridmedal import api
 from gridmedal.cache import store
 from gridmedal.cuties.recipe import Augmentation
+from gridmedal.engine.config import load_config
+from gridmedal.engine.request import Workflow
 from gridmedal.experiments import history
-from gridmedal.experiments.comparing import examples
-from gridmedal.project import load_config
-from gridmedal.report.judging import Side, judged
+from gridmedal.report.judging import Side, judge
 
 POOL, SEEDS, COMPARISONS = 18, 3, 1000
 SMALL: dict[str, dict[str, Any]] = {
@@ -49,12 +49,12 @@ def verdicts(config: dict[str, str]) -> Iterator[str]:
                 f"{task}_recipes": {"small": recipe},
             }
             api.sweep(task, "small", {"seed": [0]}, seeds=POOL, **small)
-            pool = [examples(run) for run in history.all_runs(Path(results), task)]
+            pool = [run.examples() for run in history.all_runs(Path(results), task)]
         draws = [[pool[n] for n in random.permutation(POOL)] for _ in range(COMPARISONS)]
-        same = [judged(Side(drawn[:SEEDS]), Side(drawn[-SEEDS:])) for drawn in draws]
+        same = [judge(Side(drawn[:SEEDS]), Side(drawn[-SEEDS:])) for drawn in draws]
         gain = float(np.median([found.interval[1] - found.interval[0] for found in same]))
         lifted = ([table.assign(score=table["score"] + gain) for table in drawn[:SEEDS]] for drawn in draws)
-        better = [judged(Side(new), Side(drawn[-SEEDS:])) for new, drawn in zip(lifted, draws, strict=True)]
+        better = [judge(Side(new), Side(drawn[-SEEDS:])) for new, drawn in zip(lifted, draws, strict=True)]
         yield (
             f"{task}, practice data, {COMPARISONS} comparisons of {SEEDS} seeds a side from {POOL}: "
             f"{np.mean([found.verdict != 'unclear' for found in same]):.1%} say better or worse; a gain of {gain:.4f}, "
@@ -64,13 +64,13 @@ def verdicts(config: dict[str, str]) -> Iterator[str]:
 
 def sweep(config: dict[str, str]) -> Iterator[str]:
     """Twelve short trainings of `quick`, in both precisions. They are removed from the cache afterwards."""
-    request.built("cuties_split", config, fold="train")
+    Workflow(config).build_job("cuties_split", fold="train")
     trainings = load_config(**config).results / "cache/cuties_train"
     known, grid = dict(store.builds(trainings)), {"epochs": [10], "mixed_precision": ["auto", False]}
     first = seconds(lambda: api.sweep("cuties", "quick", grid, seeds=6, **config))
     new = {folder: made for folder, made in store.builds(trainings) if folder not in known}
     again = api.sweep("cuties", "quick", grid, seeds=6, **config)
-    alone = sum(made["seconds"] * made["threads"] for made in new.values()) / (os.cpu_count() or 1)
+    alone = sum(made.seconds * made.threads for made in new.values()) / (os.cpu_count() or 1)
     for folder, made in new.items():
         store.discard(folder, made)
     yield f"a sweep of {len(new)} trainings: {first:.0f} s, {first / alone:.2f}× their own time on these cores"

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.runs import peak, workflow
-from gridmedal import request
 from gridmedal.cuties.data.archive import Archive
-from gridmedal.project import load_config
+from gridmedal.engine.config import load_config
+from gridmedal.engine.request import Workflow
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.settings import Simulation
 
@@ -27,16 +27,16 @@ def _compare(title: str, target: str, record: str, configs: list[dict[str, Any]]
 
 def cuties(data: str, scratch: Path) -> None:
     """The same images listed ten times, and one epoch at side 64."""
-    checked = request.built("cuties_check", {"cuties_data": data})
-    usual, larger = Archive(Path(checked["inputs"]["archive"])), scratch / "larger.zip"
+    checked = Workflow({"cuties_data": data}).build_job("cuties_check")
+    usual, larger = Archive(Path(checked.inputs["archive"])), scratch / "larger.zip"
     with zipfile.ZipFile(larger, "w") as archive:
         for name in usual.names.keys() - {usual.find("train.csv")}:
             archive.writestr(name, usual.read(name))
         rows = "".join(f"{image},{mask}\n" for _, image, mask in usual.train())
         archive.writestr("train.csv", "img,label\n" + rows * FACTOR)
-    short = {"cuties_recipes": {load_config().cuties_recipe: {"epochs": 1, "sides": [64]}}}
+    short = {"cuties_recipes": {load_config().tasks["cuties"].recipe: {"epochs": 1, "sides": [64]}}}
     configs = [{"cuties_data": path, **short} for path in (usual.path, larger)]
-    _compare(f"cuties, {checked['data']} data", "cuties/holdout_dice.txt", "cuties/records/holdout.json", configs)
+    _compare(f"cuties, {checked.data} data", "cuties/holdout_dice.txt", "cuties/records/holdout.json", configs)
 
 
 def robots(recipe: str, scratch: Path) -> None:
@@ -58,7 +58,7 @@ def main() -> None:
         if "cuties" in (options.only or ["cuties"]):
             cuties(options.cuties or "practice", Path(scratch))
         if "robots" in (options.only or ["robots"]):
-            robots(load_config().robots_recipe, Path(scratch))
+            robots(load_config().tasks["robots"].recipe, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 # Terminal Cuties. A rule's `script` is called with its other inputs and its `settings`, by their names.
 
-# The zip is the user's, or one of the first two rules draws it.
-pets = Pets(settings, practice=made_by("cuties_practice"), replica=made_by("cuties_replica"))
-graph.data["cuties"] = pets.kind
-fold = lambda w: Variant.named(w.recipe).split
-colour = lambda w: recipes.colour(w.recipe)
+cuties = settings.tasks["cuties"]  # cuties/task.py
+pets = graph.data["cuties"]  # The zip is the user's, or one of the first two rules draws it.
+
+fold = lambda w: Variant.parse(w.recipe).fold_label
+colour = lambda w: cuties.colour(w.recipe)
 
 
 use rule stage as cuties_practice with:
@@ -14,10 +14,10 @@ use rule stage as cuties_practice with:
     output:
         artifact("cuties_practice/pets"),
     log:
-        log_of("cuties_practice"),
+        log_of(),
     threads: all_cores
     params:
-        settings=settings.cuties_practice.model_dump(),
+        settings=cuties.practice.model_dump(),
 
 
 use rule stage as cuties_replica with:
@@ -28,7 +28,7 @@ use rule stage as cuties_replica with:
     output:
         artifact("cuties_replica/pets"),
     log:
-        log_of("cuties_replica"),
+        log_of(),
     threads: all_cores
     resources:
         **needs(mem_mb=4000, runtime=60),
@@ -44,7 +44,7 @@ use rule stage as cuties_check with:
     output:
         artifact("cuties_check/archive"),
     log:
-        log_of("cuties_check"),
+        log_of(),
     threads: all_cores
 
 
@@ -55,9 +55,9 @@ use rule stage as cuties_features with:
         archive=data_from(lambda w: pets.part(w.part)),
         checked=after("cuties_check"),
     output:
-        artifact("cuties_features/{part}{colour}", colour=""),
+        artifact("cuties_features/{part,train|test}{colour,|_brightest}", colour=""),
     log:
-        log_of("cuties_features"),
+        log_of(),
     threads: all_cores
     resources:
         **needs(mem_mb=4000, runtime=60),
@@ -71,60 +71,61 @@ use rule stage as cuties_split with:
         script=script("cuties.stages.split"),
         features=made_by("cuties_features", part="train"),
     output:
-        artifact("cuties_split/{fold}{colour}", colour=""),
+        artifact("cuties_split/{fold,[a-z0-9]+}{colour,|_brightest}", colour=""),
     log:
-        log_of("cuties_split"),
+        log_of(),
     params:
-        settings=lambda w: {"fold": Variant.fold_of(w.fold)},
+        settings=lambda w: {"fold": fold_of_label(w.fold)},
 
 
 use rule stage as cuties_train with:
     """Train one net."""
     input:
-        script=script("cuties.stages.train", lambda w: recipes.net_module(w.recipe)),
+        script=script("cuties.stages.train", lambda w: cuties.net_module(w.recipe)),
         features=made_by("cuties_features", part="train", colour=colour),
         split=made_by("cuties_split", fold=fold, colour=colour),
         checked=after("cuties_check"),
     output:
         artifact("cuties_train/{recipe}"),
     log:
-        log_of("cuties_train"),
+        log_of(),
     priority: 1  # Long jobs first, so that none is left to run alone at the end.
-    threads: all_cores
+    threads: shared_cores
     resources:
         **needs(mem_mb=8000, runtime=480, gpu=True),
     params:
-        settings=lambda w: {"training": recipes.training(w.recipe), "all_images": Variant.named(w.recipe).all_images},
-        hints=lambda w: {"speed_ups": recipes.speed_ups(w.recipe)},
+        python=execution.python_keeping_memory,
+        settings=lambda w: {"training": cuties.training(w.recipe), "all_images": Variant.parse(w.recipe).all_examples},
+        hints=lambda w: {"speed_ups": cuties.speed_ups(w.recipe)},
 
 
 use rule stage as cuties_model with:
     """Put a recipe's nets, and how they predict, into one file."""
     input:
         script=script("cuties.stages.model"),
-        members=made_by("cuties_train", recipe=lambda w: recipes.members(w.recipe, final=True)),
+        members=made_by("cuties_train", recipe=lambda w: cuties.members(w.recipe, for_the_submission=True)),
     output:
         artifact("cuties_model/{recipe}"),
     log:
-        log_of("cuties_model"),
+        log_of(),
     params:
-        settings=lambda w: {**recipes.views(w.recipe), **recipes.decision(w.recipe), "data": pets.kind()},
+        settings=lambda w: {**cuties.views(w.recipe), **cuties.decision(w.recipe), "data": pets.kind()},
 
 
 use rule stage as cuties_predict with:
-    """Give each cell of the holdout or the test images its chance of being pet."""
+    """Give each cell of the holdout or the test images its probability of being pet."""
     input:
-        script=script("cuties.stages.predict", lambda w: recipes.net_module(w.recipe)),
-        members=made_by("cuties_train", recipe=lambda w: recipes.members(w.recipe, final=w.part == "test")),
+        script=script("cuties.stages.predict", lambda w: cuties.net_module(w.recipe)),
+        members=made_by("cuties_train", recipe=lambda w: cuties.members(w.recipe, for_the_submission=w.part == "test")),
         features=made_by("cuties_features", part=lambda w: "test" if w.part == "test" else "train", colour=colour),
         split=made_by("cuties_split", fold=fold, colour=colour, when=lambda w: w.part == "holdout"),
     output:
         artifact("cuties_predict/{recipe}_{part}"),
     log:
-        log_of("cuties_predict"),
-    threads: all_cores
+        log_of(),
+    threads: shared_cores
     params:
-        settings=lambda w: recipes.views(w.recipe),
+        settings=lambda w: cuties.views(w.recipe),
 
 
 use rule stage as cuties_score_holdout with:
@@ -136,9 +137,9 @@ use rule stage as cuties_score_holdout with:
     output:
         artifact("cuties_score_holdout/{recipe}"),
     log:
-        log_of("cuties_score_holdout"),
+        log_of(),
     params:
-        settings=lambda w: {**recipes.decision(w.recipe), "data": pets.kind(), "recipe": w.recipe},
+        settings=lambda w: {**cuties.decision(w.recipe), "data": pets.kind(), "recipe": w.recipe},
 
 
 use rule stage as cuties_submission with:
@@ -150,10 +151,10 @@ use rule stage as cuties_submission with:
     output:
         artifact("cuties_submission/{recipe}"),
     log:
-        log_of("cuties_submission"),
+        log_of(),
     threads: all_cores
     params:
-        settings=lambda w: recipes.decision(w.recipe),
+        settings=lambda w: cuties.decision(w.recipe),
 
 
 use rule stage as cuties_score_test with:
@@ -165,7 +166,7 @@ use rule stage as cuties_score_test with:
     output:
         artifact("cuties_score_test/{recipe}"),
     log:
-        log_of("cuties_score_test"),
+        log_of(),
     threads: all_cores
     params:
         settings=lambda w: {"data": pets.kind(), "recipe": w.recipe},
@@ -178,45 +179,53 @@ use rule stage as cuties_shards with:
         features=made_by("cuties_features"),
         split=made_by("cuties_split", fold="train", when=lambda w: w.part == "train"),
     output:
-        artifact("cuties_shards/{part}{colour}", colour=recipes.colour(settings.cuties_recipe)),
+        artifact("cuties_shards/{part,train|test}{colour,|_brightest}", colour=cuties.colour(cuties.recipe)),
     log:
-        log_of("cuties_shards"),
+        log_of(),
 
 
 use rule stage as cuties_ablation with:
     """Set the chosen recipes side by side."""
     input:
         script=script("cuties.stages.ablation"),
-        scores=made_by("cuties_score_holdout", recipe=settings.shown("cuties")),
+        scores=made_by("cuties_score_holdout", recipe=cuties.shown_recipes()),
     output:
         artifact("cuties_ablation/holdout"),
     log:
-        log_of("cuties_ablation"),
+        log_of(),
     params:
-        settings=lambda w: {"recipes": settings.shown("cuties"), "data": pets.kind()},
+        settings=lambda w: {"recipes": cuties.shown_recipes(), "data": pets.kind()},
 
 
 use rule stage as cuties_section with:
     """Write the Cuties part of the report."""
     input:
         script=script("cuties.stages.section"),
-        scores=made_by("cuties_score_holdout", recipe=lambda w: recipes.with_seeds("cuties")),
-        models=made_by("cuties_train", recipe=lambda w: [recipes.members(name)[0] for name in settings.shown("cuties")]),
+        scores=made_by("cuties_score_holdout", recipe=lambda w: cuties.variants_of_shown_recipes(settings.report_seeds)),
+        models=made_by("cuties_train", recipe=lambda w: [cuties.members(name)[0] for name in cuties.shown_recipes()]),
         archive=data_from(lambda w: pets.part("train")),
     output:
         artifact("cuties_section/report"),
     log:
-        log_of("cuties_section"),
+        log_of(),
     params:
-        settings=lambda w: {"recipes": recipes.seeds("cuties"), "data": pets.kind()},
+        settings=lambda w: {"recipes": cuties.seeds_of_shown_recipes(settings.report_seeds), "data": pets.kind()},
+
+
+use rule download as download_pets with:
+    """Fetch Oxford-IIIT Pet into data/."""
+    log:
+        f"{settings.results}/logs/download_pets.log",
+    params:
+        arguments=lambda _: ["gridmedal.cuties.data.download", cuties.pets_url, "data"],
 
 
 # What results/cuties/ shows.
-chosen = settings.cuties_recipe
+chosen = cuties.recipe
 show("cuties/holdout_dice.txt cuties/holdout_scores.parquet", made_by("cuties_score_holdout", recipe=chosen), "holdout")
 show("cuties/test_dice.txt cuties/test_scores.parquet", made_by("cuties_score_test", recipe=chosen), "test")
 show("cuties/submission.csv.gz", made_by("cuties_submission", recipe=chosen), hand_in=True)
-show("cuties/model.safetensors", made_by("cuties_model", recipe=chosen), apart=True)
+show("cuties/model.safetensors", made_by("cuties_model", recipe=chosen), model=True)
 show("cuties/features/train", made_by("cuties_shards", part="train"), "features_train", file=".")
 show("cuties/features/test", made_by("cuties_shards", part="test"), "features_test", file=".")
 show("cuties/ablation.md", made_by("cuties_ablation"))

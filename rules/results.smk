@@ -1,31 +1,45 @@
 # The report, and the rules that bring artifacts to their documented paths.
 from gridmedal.workflow.hooks import Hooks
+from gridmedal.workflow.targets import Targets
 
-hooks = Hooks(settings, execution, graph, results, recipes, {"cuties": pets, "robots": robots})
+targets = Targets(results)
+hooks = Hooks(settings, execution, graph, targets)
+task_of = lambda w: settings.tasks[w.task]
+
+
+use rule stage as plain_section with:
+    """Write the part of the report for a task that has no rule of its own for that."""
+    input:
+        script=script("report.plain_section"),
+        scores=graph.jobs_named(
+            lambda w: [*map(task_of(w).holdout_job, task_of(w).variants_of_shown_recipes(settings.report_seeds))]
+        ),
+    output:
+        artifact("plain_section/{task}"),
+    log:
+        log_of(),
+    params:
+        settings=lambda w: {
+            "recipes": task_of(w).seeds_of_shown_recipes(settings.report_seeds),
+            "task": {key: getattr(task_of(w), key) for key in ("name", "title", "metric", "decimals")},
+            "data": graph.data[w.task].kind(),
+        },
 
 
 use rule stage as report with:
-    """Put the sections of one task, or of both, on one page."""
+    """Put the sections of one task, or of all, on one page."""
     input:
         script=script("report.page"),
-        sections=made_by(lambda w: [f"{task}_section" for task in w.tasks.split("_")]),
+        sections=graph.jobs_named(lambda w: [settings.tasks[name].section_job() for name in w.tasks.split("+")]),
     output:
         artifact("report/{tasks}"),
     log:
-        log_of("report"),
+        log_of(),
 
 
-show("report.html", made_by("report", tasks="cuties_robots"))
-show("cuties/report.html", made_by("report", tasks="cuties"))
-show("robots/report.html", made_by("report", tasks="robots"))
-
-default_targets = lambda _: results.paths_of(
-    lambda: [
-        *("cuties_holdout", "cuties_submission", "robots_holdout"),
-        *(f"robots_predictions_{split}" for split in robots.test_splits()),
-        *(f"robots_{score_name(split)}" for split in robots.test_splits(labelled=True)),
-    ]
-)
+show("report.html", made_by("report", tasks="+".join(settings.tasks)))
+for task_name in settings.tasks:
+    show(f"{task_name}/report.html", made_by("report", tasks=task_name))
 
 
 for result in results.all.values():
@@ -35,7 +49,7 @@ for result in results.all.values():
         name:
             f"publish_{result.name}"
         input:
-            results.inputs(result),
+            targets.inputs(result),
         output:
             # `update` keeps Snakemake from deleting the file first. It may be the only copy, or the user's own.
             [
@@ -52,7 +66,7 @@ for result in results.all.values():
             **needs(mem_mb=500, runtime=5),
         params:
             python=execution.python,
-            spec=results.spec(result),
+            spec=targets.spec(result),
         message:
             "show {output[0]}"
         shell:

@@ -1,9 +1,8 @@
 # Robot Chasing. A rule's `script` is called with its other inputs and its `settings`, by their names.
 from gridmedal.robots.data.layout import FOLDERS, TEST_SPLITS, score_name
 
-# The JSON files are the user's, or the first rule simulates them.
-robots = Robots(settings, practice=made_by("robots_practice"))
-graph.data["robots"] = robots.kind
+robots = settings.tasks["robots"]  # robots/task.py
+robot_files = graph.data["robots"]  # The JSON files are the user's, or the first rule simulates them.
 
 PARSED = ("robots_snapshots", "robots_missions")
 BASE = (*PARSED, "robots_subgoals")
@@ -11,9 +10,9 @@ TABLES = (*BASE, "robots_features")
 # The holdouts `grouped` and `random` are rows of the split `train`. The score `holdout` is of both.
 held_out = lambda w: w.split not in FOLDERS
 rows = lambda w: "train" if held_out(w) else w.split
-fold = lambda w: Variant.named(w.recipe).split
-groups = lambda w: recipes.groups(w.recipe)
-model_code = lambda w: recipes.model_modules(w.recipe)
+fold = lambda w: Variant.parse(w.recipe).fold_label
+groups = lambda w: robots.groups(w.recipe)
+model_code = lambda w: robots.model_modules(w.recipe)
 
 
 use rule stage as robots_practice with:
@@ -23,20 +22,20 @@ use rule stage as robots_practice with:
     output:
         artifact("robots_practice/simulated"),
     log:
-        log_of("robots_practice"),
+        log_of(),
     params:
-        settings={"simulation": settings.robots_practice.model_dump()},
+        settings={"simulation": robots.practice.model_dump()},
 
 
 use rule stage as robots_snapshots with:
     """Read and check a split's snapshots."""
     input:
         script=script("robots.stages.snapshots"),
-        observations=data_from(lambda w: robots.observations(w.split)),
+        observations=data_from(lambda w: robot_files.observations(w.split)),
     output:
         artifact("robots_snapshots/{split}"),
     log:
-        log_of("robots_snapshots"),
+        log_of(),
 
 
 use rule stage as robots_missions with:
@@ -44,11 +43,11 @@ use rule stage as robots_missions with:
     input:
         script=script("robots.stages.missions"),
         snapshots=made_by("robots_snapshots"),
-        observations=data_from(lambda w: robots.observations(w.split)),
+        observations=data_from(lambda w: robot_files.observations(w.split)),
     output:
         artifact("robots_missions/{split}"),
     log:
-        log_of("robots_missions"),
+        log_of(),
 
 
 use rule stage as robots_labels with:
@@ -56,11 +55,11 @@ use rule stage as robots_labels with:
     input:
         script=script("robots.stages.labels"),
         snapshots=made_by("robots_snapshots"),
-        answers=data_from(lambda w: robots.answers(w.split)),
+        answers=data_from(lambda w: robot_files.answers(w.split)),
     output:
         artifact("robots_labels/{split}"),
     log:
-        log_of("robots_labels"),
+        log_of(),
 
 
 use rule stage as robots_subgoals with:
@@ -71,18 +70,18 @@ use rule stage as robots_subgoals with:
     output:
         artifact("robots_subgoals/{split}"),
     log:
-        log_of("robots_subgoals"),
+        log_of(),
 
 
 use rule stage as robots_features with:
     """Compute one group of features."""
     input:
-        script=script("robots.stages.features", lambda w: recipes.group_module(w.group)),
+        script=script("robots.stages.features", lambda w: robots.group_module(w.group)),
         base=made_by(*BASE),
     output:
-        artifact("robots_features/{split}_{group}"),
+        artifact("robots_features/{split,[a-z]+}_{group}"),
     log:
-        log_of("robots_features"),
+        log_of(),
     params:
         settings=lambda w: {"group": w.group},
 
@@ -95,9 +94,9 @@ use rule stage as robots_split with:
     output:
         artifact("robots_split/{fold}"),
     log:
-        log_of("robots_split"),
+        log_of(),
     params:
-        settings=lambda w: {"fold": Variant.fold_of(w.fold)},
+        settings=lambda w: {"fold": fold_of_label(w.fold)},
 
 
 use rule stage as robots_train with:
@@ -107,18 +106,21 @@ use rule stage as robots_train with:
         tables=made_by(*TABLES, split="train", group=groups),
         labels=made_by("robots_labels", split="train"),
         split=made_by("robots_split", fold=fold, when=lambda w: w.holdout != "all"),
-        tests_checked=after("robots_missions", split=lambda w: robots.test_splits()),
-        labels_checked=after("robots_labels", split=lambda w: robots.test_splits(labelled=True)),
+        tests_checked=after("robots_missions", split=lambda w: robot_files.test_splits()),
+        labels_checked=after("robots_labels", split=lambda w: robot_files.test_splits(labelled=True)),
     output:
         artifact("robots_train/{recipe}_{holdout}"),
     log:
-        log_of("robots_train"),
+        log_of(),
     priority: 1  # Long jobs first, so that none is left to run alone at the end.
-    threads: all_cores
+    threads: shared_cores
     resources:
         **needs(mem_mb=8000, runtime=120, gpu=True),
     params:
-        settings=lambda w: {"recipe": recipes.robot(w.recipe), "holdout": None if w.holdout == "all" else w.holdout},
+        settings=lambda w: {
+            "recipe": robots.recipe_settings(w.recipe),
+            "holdout": None if w.holdout == "all" else w.holdout,
+        },
 
 
 use rule stage as robots_model with:
@@ -129,9 +131,9 @@ use rule stage as robots_model with:
     output:
         artifact("robots_model/{recipe}"),
     log:
-        log_of("robots_model"),
+        log_of(),
     params:
-        settings=lambda w: {"data": robots.kind()},
+        settings=lambda w: {"data": robot_files.kind()},
 
 
 use rule stage as robots_predict with:
@@ -144,7 +146,7 @@ use rule stage as robots_predict with:
     output:
         artifact("robots_predict/{recipe}_{split}"),
     log:
-        log_of("robots_predict"),
+        log_of(),
     params:
         settings=lambda w: {"holdout": w.split if held_out(w) else None},
 
@@ -157,15 +159,15 @@ use rule stage as robots_score with:
         random=made_by("robots_predict", split="random", when=lambda w: w.split == "holdout"),
         base=made_by(*BASE, split=rows),
         labels=made_by("robots_labels", split=rows),
-        marker=data_from(lambda w: robots.marker()),
+        marker=data_from(lambda w: robot_files.marker()),
     output:
         artifact("robots_score/{recipe}_{split}"),
     log:
-        log_of("robots_score"),
+        log_of(),
     params:
         settings=lambda w: {
             "name": "holdout" if held_out(w) else score_name(w.split),
-            "data": robots.kind(),
+            "data": robot_files.kind(),
             "recipe": w.recipe,
         },
 
@@ -180,7 +182,7 @@ use rule stage as robots_table with:
     output:
         artifact("robots_table/{recipe}_{split}"),
     log:
-        log_of("robots_table"),
+        log_of(),
 
 
 use rule stage as robots_notebook with:
@@ -191,14 +193,14 @@ use rule stage as robots_notebook with:
             "robots.hand_in.solving",
             "robots.hand_in.stand_ins",
             model_code,
-            lambda w: [*map(recipes.group_module, groups(w))],
+            lambda w: [*map(robots.group_module, groups(w))],
         ),
     output:
         artifact("robots_notebook/{recipe}"),
     log:
-        log_of("robots_notebook"),
+        log_of(),
     params:
-        settings=lambda w: {"name": w.recipe, "recipe": recipes.robot(w.recipe)},
+        settings=lambda w: {"name": w.recipe, "recipe": robots.recipe_settings(w.recipe)},
 
 
 use rule stage as robots_rehearsal with:
@@ -206,18 +208,18 @@ use rule stage as robots_rehearsal with:
     input:
         script=script("robots.stages.rehearsal"),
         notebook=made_by("robots_notebook"),
-        train=data_from(lambda w: robots.observations("train")),
-        train_labels=data_from(lambda w: robots.answers("train")),
-        test=data_from(lambda w: robots.observations(w.split)),
+        train=data_from(lambda w: robot_files.observations("train")),
+        train_labels=data_from(lambda w: robot_files.answers("train")),
+        test=data_from(lambda w: robot_files.observations(w.split)),
         parsed=made_by(*PARSED),
-        labels=made_by("robots_labels", when=lambda w: w.split in robots.test_splits(labelled=True)),
+        labels=made_by("robots_labels", when=lambda w: w.split in robot_files.test_splits(labelled=True)),
     output:
         artifact("robots_rehearsal/{recipe}_{split}"),
     log:
-        log_of("robots_rehearsal"),
+        log_of(),
     threads: all_cores
     params:
-        settings=lambda w: {"name": score_name(w.split), "data": robots.kind(), "recipe": w.recipe},
+        settings=lambda w: {"name": score_name(w.split), "data": robot_files.kind(), "recipe": w.recipe},
 
 
 use rule stage as robots_ablation with:
@@ -226,13 +228,13 @@ use rule stage as robots_ablation with:
         script=script("robots.stages.ablation"),
         scores=made_by(
             "robots_score",
-            recipe=settings.shown("robots"),
-            split=lambda w: ["holdout", *robots.test_splits(labelled=True)],
+            recipe=robots.shown_recipes(),
+            split=lambda w: ["holdout", *robot_files.test_splits(labelled=True)],
         ),
     output:
         artifact("robots_ablation/scores"),
     log:
-        log_of("robots_ablation"),
+        log_of(),
 
 
 use rule stage as robots_audit with:
@@ -241,13 +243,13 @@ use rule stage as robots_audit with:
         script=script("robots.stages.audit"),
         base=made_by(*BASE, split="train"),
         labels=made_by("robots_labels", split="train"),
-        marker=data_from(lambda w: robots.marker()),
+        marker=data_from(lambda w: robot_files.marker()),
     output:
         artifact("robots_audit/train"),
     log:
-        log_of("robots_audit"),
+        log_of(),
     params:
-        settings=lambda w: {"data": robots.kind()},
+        settings=lambda w: {"data": robot_files.kind()},
 
 
 use rule stage as robots_section with:
@@ -256,22 +258,32 @@ use rule stage as robots_section with:
         script=script("robots.stages.section"),
         scores=made_by(
             "robots_score",
-            recipe=settings.shown("robots"),
-            split=lambda w: ["holdout", *robots.test_splits(labelled=True)],
+            recipe=robots.shown_recipes(),
+            split=lambda w: ["holdout", *robot_files.test_splits(labelled=True)],
         ),
-        seeds=made_by("robots_score", recipe=lambda w: recipes.with_seeds("robots"), split="grouped"),
-        models=made_by("robots_train", recipe=settings.shown("robots"), holdout="grouped"),
+        seeds=made_by(
+            "robots_score", recipe=lambda w: robots.variants_of_shown_recipes(settings.report_seeds), split="grouped"
+        ),
+        models=made_by("robots_train", recipe=robots.shown_recipes(), holdout="grouped"),
         base=made_by(*BASE, split="train"),
     output:
         artifact("robots_section/report"),
     log:
-        log_of("robots_section"),
+        log_of(),
     params:
-        settings=lambda w: {"recipes": recipes.seeds("robots")},
+        settings=lambda w: {"recipes": robots.seeds_of_shown_recipes(settings.report_seeds)},
+
+
+use rule download as download_robots with:
+    """Fetch the official Robot Chasing data into data/robots."""
+    log:
+        f"{settings.results}/logs/download_robots.log",
+    params:
+        arguments=["gridmedal.robots.data.download", "data/robots"],
 
 
 # What results/robots/ shows.
-chosen = settings.robots_recipe
+chosen = robots.recipe
 show("robots/holdout.json", made_by("robots_score", recipe=chosen, split="holdout"))
 for split in TEST_SPLITS:
     show(f"robots/{score_name(split)}.json", made_by("robots_score", recipe=chosen, split=split))
@@ -280,8 +292,8 @@ for split in TEST_SPLITS:
 for split, name in FOLDERS.items():
     table = made_by("robots_table", recipe=chosen, split=split)
     show(f"robots/features/{name}.parquet", table, f"features_{split}", file="features.parquet")
-show("robots/model.safetensors", made_by("robots_model", recipe=chosen), apart=True)
+show("robots/model.safetensors", made_by("robots_model", recipe=chosen), model=True)
 show("robots/solution.ipynb", made_by("robots_notebook", recipe=chosen))
-show("robots/rehearsal.json", made_by("robots_rehearsal", recipe=chosen, split=lambda w: robots.last_test_split()))
+show("robots/rehearsal.json", made_by("robots_rehearsal", recipe=chosen, split=lambda w: robot_files.last_test_split()))
 show("robots/ablation.md", made_by("robots_ablation"))
 show("robots/audit.md", made_by("robots_audit"))

@@ -1,33 +1,29 @@
-# The words that the rules use, and the rule that every stage inherits. Nothing here says what depends on what.
+# The words that rules are written in, and the two rules that all others inherit from. docs/architecture.md explains them.
+from gridmedal.engine.config import load_config
+from gridmedal.engine.variants import Variant, fold_of_label
 from gridmedal.errors import exit_on_user_error
-from gridmedal.project import load_config
-from gridmedal.variants import Variant
-from gridmedal.workflow.data import Pets, Robots
+from gridmedal.tasks import rule_file
 from gridmedal.workflow.execution import Execution
 from gridmedal.workflow.graph import Graph
-from gridmedal.workflow.recipes import Recipes
 from gridmedal.workflow.results import Results
 
 with exit_on_user_error():
     settings = load_config(**config)  # config.yaml, then --configfile and --config
 
-execution, recipes = Execution(workflow, settings), Recipes(settings)
-graph = Graph(rules, settings.results, execution)
+execution = Execution(workflow, settings)
+graph = Graph(workflow.get_rule, settings, execution)
 results = Results(graph, settings, config)
 
-script, made_by, after, data_from = graph.script, graph.made_by, graph.after, graph.data_from
-artifact, log_of, show = graph.artifact, graph.log_of, results.show
-all_cores, needs = execution.all_cores, execution.resources
-
-
-wildcard_constraints:
-    recipe=r"[\w+-]+",
-    part="train|test|holdout",
-    split="train|a|b|public|holdout|grouped|random",
-    holdout="all|grouped|random",
-    fold=r"train|fold\d+of\d+",
-    group=r"\w+",
-    colour="|_brightest",
+script = graph.script
+made_by = graph.made_by
+after = graph.after
+data_from = graph.data_from
+artifact = graph.artifact
+show = results.show
+all_cores = execution.all_cores
+shared_cores = execution.shared_cores
+needs = execution.resources
+log_of = graph.log_of
 
 
 rule stage:
@@ -35,7 +31,7 @@ rule stage:
     output:
         artifact("stage/none"),
     log:
-        log_of("stage"),
+        log_of(),
     conda:
         execution.environment
     threads: execution.one_core
@@ -43,7 +39,8 @@ rule stage:
         **needs(mem_mb=4000, runtime=30),
     params:
         settings={},
-        python=execution.launcher,
+        hints={},
+        python=execution.python,
         spec=graph.spec,
         why=graph.why,
         threads=execution.real_threads,
@@ -53,3 +50,20 @@ rule stage:
     shell:
         "exec {params.python} gridmedal.cache.runner {params.spec:q} --threads {params.threads} "
         "--device {params.device} --parent $PPID --log {log:q}"
+
+
+rule download:
+    """What every download inherits. It runs locally, since a cluster's compute nodes are often offline."""
+    log:
+        f"{settings.results}/logs/download.log",
+    localrule: True
+    conda:
+        execution.environment
+    threads: 1
+    resources:
+        **needs(mem_mb=1000, runtime=120),
+    params:
+        python=execution.python,
+        arguments=[],
+    shell:
+        "{params.python} {params.arguments:q} 2>&1 | tee {log:q}"

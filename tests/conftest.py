@@ -12,6 +12,7 @@ import torch
 from filelock import FileLock
 from hypothesis import settings
 
+import warm_python
 from gridmedal.cuties.stages import features, practice, split
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.settings import Simulation
@@ -26,6 +27,19 @@ settings.load_profile("quick")
 def whole_floats():
     """Fitting the robots' ensemble turns subnormal floats off for the process, and hypothesis needs them."""
     torch.set_flush_denormal(False)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_starts():
+    """Start Snakemake and its jobs as forks. The workflow finds its Python in `sys.executable`."""
+    with warm_python.serving() as stand_in, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "executable", stand_in)
+        yield
+
+
+@pytest.fixture
+def real_python(monkeypatch):
+    monkeypatch.setattr(sys, "executable", warm_python.REAL)
 
 
 @pytest.fixture(scope="session")

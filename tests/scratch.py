@@ -11,8 +11,8 @@ from pathlib import Path
 
 import yaml
 
-from gridmedal import project
-from gridmedal.config import merged
+from gridmedal.common.nested import merge
+from gridmedal.engine import project
 
 TINY = {
     "cuties_compare": [],
@@ -53,7 +53,7 @@ class Scratch:
 
     def configure(self, **changes):
         path = self / "config.yaml"
-        path.write_text(yaml.safe_dump(merged(yaml.safe_load(path.read_text()), changes)))
+        path.write_text(yaml.safe_dump(merge(yaml.safe_load(path.read_text()), changes)))
 
     def edit(self, module, old, new):
         path = self / "workflow_scripts/gridmedal" / module

@@ -3,7 +3,6 @@
 Every process of a real run is a fork here, so a sequence of runs takes a fraction of a second.
 """
 
-import json
 import os
 import sys
 import traceback
@@ -14,12 +13,14 @@ from types import SimpleNamespace
 import pydantic
 from snakemake.io import is_flagged
 
-from gridmedal.cache import code, launch, runner
+from gridmedal.cache import build, code, launch
 from gridmedal.cache.clean import clean
-from gridmedal.cache.job import Source
-from gridmedal.cache.publish import Showcase
+from gridmedal.cache.publish import Copies, Shown
+from gridmedal.common import typed_json
+from gridmedal.engine.task import Task
 from gridmedal.workflow.graph import Graph
 from gridmedal.workflow.results import Results
+from gridmedal.workflow.targets import Targets
 
 pydantic.validate_call(lambda out: out)(0)  # Imports its parts once, not in every fork.
 
@@ -105,21 +106,28 @@ def die_at(step):
     sys.addaudithook(count)
 
 
+class Tiny(Task):
+    name, title, training_rule, holdout_rule = "robots", "Tiny", "robots_train", "none"
+
+
+Tiny.model_rebuild()  # Once, not in every fork.
+
+
 def _declared(state, forced):
-    rules, config = SimpleNamespace(), SimpleNamespace(results=Path("results"))
-    graph = Graph(rules, config.results, SimpleNamespace(on_node=False, in_conda=False, forced=lambda: forced))
-    graph.data["robots"] = lambda: "user-supplied"
-    results, given = Results(graph, config, {}), graph.data_from(lambda _: Source.file(Path("data.txt")))
+    rules = {}
+    config = SimpleNamespace(
+        results=Path("results"), tasks={"robots": Tiny(data="data.txt", recipe="a", recipes={"a": {}})}
+    )
+    execution = SimpleNamespace(on_node=False, in_conda=False, forced=lambda: forced, trains=Tiny.training_rule.__eq__)
+    graph = Graph(rules.get, config, execution)
+    graph.task_being_read = "robots"
+    results, given = Results(graph, config, {}), graph.data_from(lambda _: graph.data["robots"].source)
     for name, shown in zip(STAGES, SHOWN.values(), strict=True):
         graph.artifact(f"robots_{name}/{state['label'] if name == 'train' else 'only'}")
-        params = SimpleNamespace(settings={"rate": state["rate"]} if name == "train" else {})
-        setattr(
-            rules,
-            f"robots_{name}",
-            SimpleNamespace(input={"script": graph.script(name), "given": given}, params=params),
-        )
+        params = SimpleNamespace(settings={"rate": state["rate"]} if name == "train" else {}, hints={})
+        rules[f"robots_{name}"] = SimpleNamespace(input={"script": graph.script(name), "given": given}, params=params)
         given = graph.made_by(f"robots_{name}")
-        results.show(shown, given)
+        results.show(shown, given, model=name == "train")
     return results
 
 
@@ -128,32 +136,33 @@ def _build(job, finished):
         finished.add(job)
         for maker in job.before:
             _build(maker, finished)
-        if status := forked(lambda: runner.build(job.spec(), os.getppid())):
+        if status := forked(lambda: build.build(job.spec(), os.getppid())):
             os._exit(status)
 
 
 def run(state, target, forced=(), killed_at=None):
-    for cached in (code.source, code.module_file, code._analysed, code._top_folder):
+    for cached in (code.source, code.module_file, code._analyse, code._is_own_package):
         cached.cache_clear()
     launch.compile_from_source()
     results = _declared(state, [f"robots_{name}" for name in forced])
+    targets = Targets(results)
     if killed_at is not None:
         die_at(killed_at)
     wanted, to_do = [results.all[f"robots_{target}"]], []
     for result in wanted:
-        inputs = results.inputs(result)(None)
+        inputs = targets.inputs(result)(None)
         wanted += [other for other in results.all.values() if str(other.paths[0]) in inputs and other not in wanted]
         if not result.paths[0].exists() or any(p.endswith("marker") and not is_flagged(p, "ancient") for p in inputs):
             to_do.append(result)
     if to_do:
-        list(results.make_way())
+        list(targets.withdraw_stale())
         finished = set()
         for result in reversed(to_do):
             _build(results.job(result), finished)
-            root, paths, record, name, facts = json.loads(results.spec(result)(None, None))
-            list(Showcase(Path(root), paths, Path(record)).publish(name, facts))
-        list(results.withdraw_overtaken())
+            copies, shown = typed_json.decode(results.spec(result), tuple[Copies, Shown])
+            list(copies.publish(shown))
+        list(targets.withdraw_superseded())
 
 
 def tidy():
-    list(clean(Path("results"), [], dry_run=False))
+    list(clean(Path("results"), [], [], dry_run=False))

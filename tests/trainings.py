@@ -3,7 +3,7 @@
 from gridmedal.common import checkpoint
 from gridmedal.cuties.recipe import Training
 from gridmedal.cuties.stages import train
-from gridmedal.project import load_config
+from gridmedal.engine.config import load_config
 from gridmedal.robots.data import parquet
 from gridmedal.robots.data.probe import fixed_snapshots
 from gridmedal.robots.derive import derived
@@ -19,7 +19,9 @@ SMALL = {
 
 def trained(out, shards, recipe="fast", **changes):
     out.mkdir(exist_ok=True)
-    train.run(out, shards, shards, Training(**load_config().cuties_recipes[recipe].model_dump() | SMALL | changes))
+    train.run(
+        out, shards, shards, Training(**load_config().tasks["cuties"].recipes[recipe].training_keys() | SMALL | changes)
+    )
     return (out / checkpoint.FILE).read_bytes()
 
 

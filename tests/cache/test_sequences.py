@@ -152,6 +152,10 @@ def test_any_sequence_ends_right_computes_little_and_loses_nothing():
     try_sequences(SEQUENCES)
 
 
+def has_the_same_size(facts, path):
+    return path.exists() and path.stat().st_size == facts.bytes
+
+
 def replace_without_keeping(draft, folder):
     store.remove(folder)
     draft.rename(folder)
@@ -160,9 +164,9 @@ def replace_without_keeping(draft, folder):
 @pytest.mark.parametrize(
     ("owner", "safeguard", "without", "failure"),
     [
-        (record, "holds", lambda path, facts: path.exists() and path.stat().st_size == facts["bytes"], "false|another"),
+        (record.FileFacts, "describes", has_the_same_size, "false|another"),
         (reads, "changed", lambda known: [], "false"),
-        (publish.Showcase, "rescue", lambda *_: iter(()), "lost"),
+        (publish.Copies, "rescue", lambda *_: iter(()), "lost"),
         (store, "commit", replace_without_keeping, "lost"),
     ],
 )

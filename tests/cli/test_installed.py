@@ -14,7 +14,7 @@ from scratch import HOLDOUT, LEADERBOARD, TINY
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_wheel_runs_in_an_empty_folder_and_writes_an_editable_copy(tmp_path):
+def test_the_wheel_runs_in_an_empty_folder_and_writes_an_editable_copy(tmp_path, real_python):
     site, folder = tmp_path / "site packages", tmp_path / "an empty folder"
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     install = ["pip", "install", "--no-deps", "--no-index", "--target", site, *tmp_path.glob("*.whl")]

@@ -98,7 +98,7 @@ run gridmedal sweep robots trees iterations=2,4
 cp envs/cpu.yaml "$work/pins.yaml"
 sed -i 's/scikit-learn==.*/scikit-learn==1.8.0/' envs/cpu.yaml
 plan=$(run python -m snakemake results/cuties/holdout_dice.txt results/robots/leaderboard_b.json --dry-run)
-grep -q 'robots_train trees_all: pinned otherwise (scikit-learn)' <<<"$plan" && ! grep -q cuties_train <<<"$plan" ||
+grep -q 'robots_train trees_all: a library.s pin changed (scikit-learn)' <<<"$plan" && ! grep -q cuties_train <<<"$plan" ||
     refuse "a changed pin should rerun only what used it: $plan"
 cp "$work/pins.yaml" envs/cpu.yaml
 python "$checkout/tests/cluster/check_records.py"

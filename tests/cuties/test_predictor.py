@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 import torch
 
-from gridmedal.api.segmenting import _unstored_settings
 from gridmedal.common import checkpoint
 from gridmedal.cuties import channels
+from gridmedal.cuties.opening import _unstored_settings
 from gridmedal.cuties.predictor import Predictor, mirrored
 from gridmedal.cuties.recipe import Net
 from gridmedal.cuties.training.wrapped_net import Segmenter
-from gridmedal.project import load_config
+from gridmedal.engine.config import load_config
 
 NET = {"kind": "lean", "widths": [4, 8]}
 
@@ -63,7 +63,7 @@ def test_sides_are_averaged_and_commute_with_the_mirror(predictor):
 
 
 def test_a_bare_training_is_masked_as_its_own_recipe_says(capsys):
-    training = load_config().cuties_recipes["best"].model_dump(mode="json")
+    training = load_config().tasks["cuties"].recipes["best"].training_keys()
     found = _unstored_settings({"format_version": 2, "training": training}, "bare")
     assert found == {"sides": (128, 160, 192), "degrees": 8, "threshold": 0.5, "speck": 0.05}
     found = _unstored_settings({"format_version": 2, "training": training | {"epochs": 1}}, "bare")

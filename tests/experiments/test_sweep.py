@@ -17,10 +17,10 @@ PICKY = """
 
 
 def test_values_lists_and_dotted_keys():
-    found = grid.parsed(["net.widths=[4,8],[8,16]", "rate=1e-3,0.001,2", "features=[on],[a, b]", "members.1.nets=3"])
+    found = grid.parse(["net.widths=[4,8],[8,16]", "rate=1e-3,0.001,2", "features=[on],[a, b]", "members.1.nets=3"])
     assert list(found.values()) == [[[4, 8], [8, 16]], [0.001, 0.001, 2], [["on"], ["a", "b"]], [3]]
-    points, base = grid.combinations(found, 1), {"net": {"kind": "lean"}, "members": [{"nets": 1}, {"nets": 2, "b": 0}]}
-    assert len(points) == 8 and grid.nested(points[0], base) == {
+    points, base = grid.combine(found, 1), {"net": {"kind": "lean"}, "members": [{"nets": 1}, {"nets": 2, "b": 0}]}
+    assert len(points) == 8 and grid.nest(points[0], base) == {
         "net": {"widths": [4, 8]}, "rate": 0.001, "features": ["on"], "members": [{"nets": 1}, {"nets": 3, "b": 0}],
     }  # fmt: skip
 
@@ -41,7 +41,7 @@ def test_values_lists_and_dotted_keys():
 def test_bad_input(tmp_path, monkeypatch, recipe, words, seeds, message):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UserError, match=message):
-        api.sweep("cuties", recipe, grid.parsed(words), seeds=seeds)
+        api.sweep("cuties", recipe, grid.parse(words), seeds=seeds)
 
 
 def test_a_sweep_outlives_a_failed_trial_and_repeats_nothing(scratch):

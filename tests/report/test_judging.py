@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from gridmedal.report.judging import Side, judged
+from gridmedal.report.judging import Side, judge
 
 
 def side(*seeds, learns=True, groups=None):
@@ -17,32 +17,30 @@ def trained(random, count, gain=0):
 
 def test_without_seeds_it_is_the_paired_t_test():
     new, old = np.random.default_rng(0).normal([[1], [0]], 1, (2, 30))
-    found = judged(side(new, learns=False), side(old, learns=False))
+    found = judge(side(new, learns=False), side(old, learns=False))
     assert found.interval == pytest.approx(tuple(stats.ttest_rel(new, old).confidence_interval()))
-    assert (found.verdict, judged(side(old, learns=False), side(new, learns=False)).verdict) == ("better", "worse")
+    assert (found.verdict, judge(side(old, learns=False), side(new, learns=False)).verdict) == ("better", "worse")
 
 
 def test_one_seed_a_side_settles_nothing_unless_the_spread_is_known():
     random = np.random.default_rng(0)
     new, old = trained(random, 1, gain=1), trained(random, 1)
-    assert (judged(new, old).verdict, judged(new, old).covers_seeds) == ("unclear", False)
-    assert judged(new, old, pool=trained(random, 4)).verdict == judged(new, trained(random, 3)).verdict == "better"
+    assert (judge(new, old).verdict, judge(new, old).covers_seeds) == ("unclear", False)
+    assert judge(new, old, pool=trained(random, 4)).verdict == judge(new, trained(random, 3)).verdict == "better"
 
 
 def test_rows_of_one_room_count_once():
     gains, rooms = np.repeat(np.random.default_rng(0).normal(0, 1, 10), 20), list(np.arange(200) // 20)
-    alone, together = (
-        judged(side(gains, learns=False, groups=g), side(0 * gains, learns=False)) for g in (None, rooms)
-    )
+    alone, together = (judge(side(gains, learns=False, groups=g), side(0 * gains, learns=False)) for g in (None, rooms))
     assert np.ptp(together.interval) > 4 * np.ptp(alone.interval)
 
 
 def test_equal_runs_are_unclear():
     same = side([0.5, 0.7], learns=False)
-    assert (judged(same, same).verdict, judged(same, same).interval) == ("unclear", (0, 0))
+    assert (judge(same, same).verdict, judge(same, same).interval) == ("unclear", (0, 0))
 
 
 def test_the_seeds_luck_is_seldom_called_a_result():
     random = np.random.default_rng(0)
-    verdicts = [judged(trained(random, 3), trained(random, 3)).verdict for _ in range(150)]
+    verdicts = [judge(trained(random, 3), trained(random, 3)).verdict for _ in range(150)]
     assert verdicts.count("unclear") >= 0.93 * 150

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
-from gridmedal import project
 from gridmedal.cuties.stages import ablation, section
+from gridmedal.engine.config import read_config
 from scratch import HOLDOUT, Scratch
 
 ODD_NAME = "<img src=x onerror=alert(1)>"
@@ -113,7 +113,7 @@ def test_snakemakes_own_report(reported, tmp_path):
 
 
 def test_the_demos_baseline_has_learnt_something(empty):
-    demo = project.read_config(empty / "profiles/demo.yaml")
+    demo = read_config(empty / "profiles/demo.yaml")
     empty.configure(**demo | {"results": "results", "cuties_recipe": demo["cuties_compare"][0]})
     empty.snakemake(HOLDOUT)
     assert float((empty / HOLDOUT).read_text().split()[0]) > 0.5

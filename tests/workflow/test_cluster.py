@@ -11,7 +11,8 @@ from types import SimpleNamespace
 import pytest
 from snakemake.settings.types import DeploymentMethod
 
-from gridmedal import project
+from gridmedal.engine import project
+from gridmedal.engine.config import load_config
 from gridmedal.workflow.execution import Execution
 from scratch import LEADERBOARD
 
@@ -27,7 +28,7 @@ def execution(**config):
         basedir=project.shipped(), remote_exec=False, non_local_exec=False,
         deployment_settings=SimpleNamespace(deployment_method={DeploymentMethod.CONDA}),
     )  # fmt: skip
-    return Execution(workflow, project.load_config(**config)), workflow
+    return Execution(workflow, load_config(**config)), workflow
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def test_the_login_node_and_the_job_choose_the_same_environment(no_override, whe
 
 
 @pytest.mark.parametrize(("model", "asked"), [("a100-80gb", "--gpus-per-node=a100-80gb:1"), ("h100", "--gpus=h100:1")])
-def test_what_sbatch_receives(scratch, model, asked):
+def test_what_sbatch_receives(scratch, real_python, model, asked):
     for name, body in COMMANDS.items():
         scratch.write(f"bin/{name}", f"#!/bin/sh\n{body}\n")
         (scratch / "bin" / name).chmod(0o755)

@@ -8,14 +8,17 @@ import pandas as pd
 import pytest
 from snakemake.utils import available_cpu_count
 
-from gridmedal.cuties.data import finding
+from gridmedal.engine.config import load_config
 from gridmedal.errors import UserError
-from gridmedal.project import load_config
-from gridmedal.workflow.data import Pets, Robots
-from samples import write_oxford, write_zip
+from samples import write_folder, write_oxford, write_zip
 from scratch import HOLDOUT, LEADERBOARD, TEST_DICE
 
 SUBMISSION = "results/cuties/submission.csv.gz"
+
+
+def finders(**changes):
+    config = load_config(**{"robots_data": None} | changes)
+    return {name: task.data_type(name, config, None) for name, task in config.tasks.items()}
 
 
 def test_the_score_files(built):
@@ -51,10 +54,6 @@ def test_practice_never_takes_a_real_path(scratch):
 
 
 def test_missing_data_is_never_replaced_by_practice(scratch, monkeypatch):
-    def finders(**changes):
-        config = load_config(**{"robots_data": None} | changes)
-        return {"cuties": Pets(config, None, None), "robots": Robots(config, None)}
-
     monkeypatch.chdir(scratch.root)
     shutil.rmtree("data")
     for task in ("cuties", "robots"):
@@ -73,12 +72,14 @@ def test_missing_data_is_never_replaced_by_practice(scratch, monkeypatch):
 def test_what_is_found_in_data(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data/robots").mkdir(parents=True)
-    assert finding.supplied() is None
+    write_folder(tmp_path / "data", {"notes.txt": b"mine", "ships/train.csv": b"id,survived\n1,0\n"})
+    write_zip(tmp_path / "data/sounds.zip", {"a.wav": b""})
+    assert finders()["cuties"].path is None
     (tmp_path / "data/cv.zip.crdownload").touch()
     with pytest.raises(UserError, match="crdownload"):
-        finding.supplied()
+        finders()["cuties"].kind()
     write_oxford(tmp_path / "data/pets", 1, 1)
-    assert str(finding.supplied()) == "data/pets"
+    assert str(finders()["cuties"].path) == "data/pets"
 
 
 def test_bad_test_data_stops_training_with_a_message_on_the_console(empty, members, followers):

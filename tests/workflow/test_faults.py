@@ -18,6 +18,7 @@ LONGER = {
 }
 # A process group of its own, which hears Ctrl-C even where the test runner ignores it.
 AS_IN_A_TERMINAL = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+pytestmark = pytest.mark.usefixtures("real_python")
 
 
 def contents(scratch):

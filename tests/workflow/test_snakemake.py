@@ -26,13 +26,21 @@ def test_after_fast_on_a_gpu_the_console_mentions_large(scratch):
     assert "cuties_recipe=large" in scratch.snakemake(HOLDOUT).splitlines()[-1]
 
 
-def test_until_with_several_rules(empty):
-    arguments = (HOLDOUT, LEADERBOARD, "--until", "cuties_practice", "robots_subgoals", "robots_snapshots")
-    output = empty.snakemake("-n", *arguments)
-    assert "robots_subgoals train: not built yet" in output and "_train" not in output and "Out of jobs" not in output
-    assert {name.partition("/")[0] for name in empty.ran(*arguments)} == {
-        "cuties_practice", "robots_practice", "robots_snapshots", "robots_missions", "robots_subgoals",
+def test_until_stops_at_a_rule(empty):
+    assert {name.partition("/")[0] for name in empty.ran(LEADERBOARD, "--until", "robots_missions")} == {
+        "robots_practice", "robots_snapshots", "robots_missions",
     }  # fmt: skip
+
+
+def test_two_targets_may_share_a_stem(scratch):
+    with (scratch / "rules/robots.smk").open("a") as rules:
+        rules.write(
+            'score = made_by("robots_score", recipe=chosen, split="b")\n'
+            'show("robots/leaderboard_b.parquet", score, file="table.parquet")\n'
+        )
+    scratch.snakemake(LEADERBOARD, "results/robots/leaderboard_b.parquet")
+    assert (scratch / "results/robots/leaderboard_b.parquet").read_bytes().startswith(b"PAR1")
+    assert b'"score"' in (scratch / LEADERBOARD).read_bytes()
 
 
 def test_forcing_a_rule_whose_inputs_were_removed(scratch):

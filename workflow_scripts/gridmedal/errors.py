@@ -15,3 +15,8 @@ def exit_on_user_error() -> Iterator[None]:
         yield
     except (UserError, OSError) as error:
         sys.exit(f"error: {error}")
+
+
+def require_count(count: int | None, what: str, least: int, most: int) -> None:
+    if count is not None and not least <= count <= most:
+        raise UserError(f"{count} {what} were asked for. Give a number from {least} to {most}.")

@@ -7,9 +7,9 @@ import pillow_heif
 import pytest
 from PIL import Image
 
-from gridmedal.common.csv_table import read_table
 from gridmedal.cuties.data import fingerprint, images
 from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.data.csv_table import read_table
 from gridmedal.cuties.stages import check
 from gridmedal.cuties.stages.practice import drawn_pet
 from gridmedal.errors import UserError

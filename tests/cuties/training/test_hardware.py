@@ -10,19 +10,20 @@ import pytest
 import torch
 from torch.optim import swa_utils
 
-from gridmedal.common import device, progress
+from gridmedal.common import device
 from gridmedal.cuties.recipe import Training
 from gridmedal.cuties.training import compiling, muon, step
 from gridmedal.cuties.training.cuda_graphs import Replayed
+from gridmedal.cuties.training.forecast import Forecast
+from gridmedal.engine.config import load_config
 from gridmedal.errors import UserError
-from gridmedal.project import load_config
 from trainings import trained
 
 CUDA = torch.device("cuda")
 
 
 def losses_of_a_tiny_large(**changes):
-    large = load_config().cuties_recipes["large"].model_dump()
+    large = load_config().tasks["cuties"].recipes["large"].training_keys()
     large["net"] |= {"widths": [4, 8], "blocks": [1], "attention": 1, "deep_attention": 0}
     trainer = step.Trainer(Training(**large | {"mixed_precision": False} | changes), 10, torch.device("cpu"))
     features = torch.randint(256, (4, 128, 128, 13), dtype=torch.uint8)
@@ -118,7 +119,7 @@ def test_a_full_card_names_the_key_to_lower(shards, tmp_path, monkeypatch, error
 
 @pytest.mark.parametrize(("seconds_a_step", "said"), [(3, ["about 12.5 hours"]), (0.1, [])])
 def test_a_training_of_hours_says_so_once_at_its_start(monkeypatch, capsys, seconds_a_step, said):
-    forecast = progress.Forecast([1] * 100 + [2] * 100, 50, "cpu")
+    forecast = Forecast([1] * 100 + [2] * 100, 50, "cpu")
     for number in range(70):
         monkeypatch.setattr(time, "monotonic", lambda number=number: 60 * (number > 0) + number * seconds_a_step)
         forecast.count_step(number // 50)

@@ -11,7 +11,7 @@ from gridmedal.cuties.recipe import Net, Training
 from gridmedal.cuties.training.lanes import Lanes
 from gridmedal.cuties.training.step import Trainer
 from gridmedal.cuties.training.wrapped_net import Segmenter
-from gridmedal.project import load_config
+from gridmedal.engine.config import load_config
 
 
 @pytest.fixture
@@ -29,7 +29,9 @@ def stepped(images=6, widths=(4, 8), **changes):
     """The losses of three steps of a tiny `best`, and its state after them."""
     net = {"kind": "lean", "widths": widths, "attention": 1}
     training = Training(
-        **load_config().cuties_recipes["best"].model_dump() | {"net": net, "mixed_precision": False} | changes
+        **load_config().tasks["cuties"].recipes["best"].training_keys()
+        | {"net": net, "mixed_precision": False}
+        | changes
     )
     trainer = Trainer(training, 10, torch.device("cpu"))
     features = torch.randint(256, (images, 128, 128, 13), dtype=torch.uint8)
@@ -71,7 +73,7 @@ def test_mixed_precision_stays_close_and_keeps_float32_weights():
 def test_the_processor_chooses_the_precision(monkeypatch, recipe, has_instructions, expected):
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: has_instructions)
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
-    assert Trainer(load_config().cuties_recipes[recipe], 10, torch.device("cpu")).precision == expected
+    assert Trainer(load_config().tasks["cuties"].recipes[recipe], 10, torch.device("cpu")).precision == expected
 
 
 @pytest.mark.parametrize("recipe", ["best", "reference", "large"])
@@ -79,7 +81,7 @@ def test_a_step_stays_on_its_device(monkeypatch, recipe):
     # Like a GPU, the meta device refuses operands from the CPU. It has no values to wait for, either.
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())
     meta = torch.device("meta")
-    trainer = Trainer(load_config().cuties_recipes[recipe], 10, meta)
+    trainer = Trainer(load_config().tasks["cuties"].recipes[recipe], 10, meta)
     features = torch.empty(2, 128, 128, 13, dtype=torch.uint8, device=meta)
     assert trainer.step(features, features[..., 0].half(), 64).device == meta
 

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from gridmedal import api
+from gridmedal.engine.config import load_config
 from gridmedal.errors import UserError
-from gridmedal.project import load_config
 from gridmedal.robots.data.recipe_check import checked
 from gridmedal.robots.hand_in import solving
 from gridmedal.robots.hand_in.flatten import Flattened
@@ -21,7 +21,7 @@ from samples import table_of
 from scratch import TINY
 from trainings import robot_model
 
-RECIPES = load_config(robots_recipes=TINY["robots_recipes"]).robots_recipes
+RECIPES = load_config(robots_recipes=TINY["robots_recipes"]).tasks["robots"].recipes
 ONE = """
     import numpy as xp
     TABLE = {}

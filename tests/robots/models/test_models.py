@@ -8,8 +8,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from gridmedal import api
 from gridmedal.cache.code import code_hashes
 from gridmedal.common import epochs
+from gridmedal.engine.config import load_config
 from gridmedal.errors import UserError
-from gridmedal.project import load_config
 from gridmedal.robots import forest, kinds
 from gridmedal.robots.data import parquet
 from gridmedal.robots.model import feature_names
@@ -28,7 +28,7 @@ from trainings import robot_model as trained
 
 RECIPES = {
     name: kinds.settings(values)
-    for name, values in load_config(robots_recipes=TINY["robots_recipes"]).robots_recipes.items()
+    for name, values in load_config(robots_recipes=TINY["robots_recipes"]).tasks["robots"].recipes.items()
 }
 
 

@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "default_model": "models",
-    "segment": "segmenting",
-    "segmenter": "segmenting",
-    "act": "acting",
+    "default_model": "predicting",
+    "segment": "predicting",
+    "segmenter": "predicting",
+    "act": "predicting",
     "score": "grading",
     "export_holdout": "grading",
     "handout": "grading",

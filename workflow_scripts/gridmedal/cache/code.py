@@ -7,7 +7,7 @@ from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
-from gridmedal.cache.memo import recalled
+from gridmedal.cache.memo import recall
 from gridmedal.common import own_files
 from gridmedal.common.digests import digest
 from gridmedal.errors import UserError
@@ -27,17 +27,17 @@ def _is_docstring(node: object) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
 
 
-def _spelled(node: object) -> str:
+def _spell_out(node: object) -> str:
     """Like `ast.dump`, but alike in every Python version, since fields that are empty are left out."""
     if isinstance(node, ast.AST):
-        fields = (f"{name}={_spelled(value)}" for name, value in ast.iter_fields(node) if value not in (None, []))
+        fields = (f"{name}={_spell_out(value)}" for name, value in ast.iter_fields(node) if value not in (None, []))
         return f"{type(node).__name__}({','.join(fields)})"
     if isinstance(node, list):
-        return f"[{','.join(_spelled(item) for item in node if not _is_docstring(item))}]"
+        return f"[{','.join(_spell_out(item) for item in node if not _is_docstring(item))}]"
     return ascii(node)
 
 
-def _imported(tree: ast.Module, package: str) -> Iterator[str]:
+def _imports_of(tree: ast.Module, package: str) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -52,7 +52,7 @@ def source(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _parsed(path: Path) -> ast.Module:
+def _parse(path: Path) -> ast.Module:
     try:
         tree = ast.parse(source(path), path)
     except SyntaxError as error:
@@ -63,7 +63,7 @@ def _parsed(path: Path) -> ast.Module:
 
 
 def syntax_hash(path: Path) -> str:
-    return digest(_spelled(_parsed(path)))
+    return digest(_spell_out(_parse(path)))
 
 
 def assets(path: Path) -> list[Path]:
@@ -71,14 +71,18 @@ def assets(path: Path) -> list[Path]:
 
 
 @cache
-def _analysed(module: str) -> tuple[str, set[str]]:
+def _analyse(module: str) -> tuple[str, set[str]]:
+    """Return the module's hash, and the first-party modules that it imports."""
     path, parent = module_file(module), module.rpartition(".")[0]
     if path is None:
         raise UserError(f"There is no {own_files.FOLDER}/{module.replace('.', '/')}.py. Write it, or correct the name.")
     package = module if path.name == "__init__.py" else parent
-    text = hashlib.sha256(source(Path(__file__)) + source(path)).hexdigest()
+    # Parsing is slow, so its outcome is remembered for as long as neither that file nor this one changes.
+    both_files = hashlib.sha256(source(Path(__file__)) + source(path)).hexdigest()
     try:
-        syntax, imports = recalled([package, text], lambda: (syntax_hash(path), [*_imported(_parsed(path), package)]))
+        syntax, imports = recall(
+            [package, both_files], lambda: (syntax_hash(path), [*_imports_of(_parse(path), package)])
+        )
     except ImportError as error:
         raise UserError(f"{path}: {error}. Import the module by its name.") from None
     own = {name for name in {parent, *imports} - UNHASHED if _may_be_own(name) and module_file(name)}
@@ -88,13 +92,16 @@ def _analysed(module: str) -> tuple[str, set[str]]:
 def _may_be_own(name: str) -> bool:
     """Most imported names are a library's, or a function's. This rules them out with few looks at the disk."""
     parent = name.rpartition(".")[0]
-    return not parent or (
-        _top_folder(name.partition(".")[0]) and getattr(module_file(parent), "stem", "__init__") == "__init__"
-    )
+    if not parent:
+        return True
+    if not _is_own_package(name.partition(".")[0]):
+        return False
+    parent_file = module_file(parent)
+    return parent_file is None or parent_file.name == "__init__.py"
 
 
 @cache
-def _top_folder(name: str) -> bool:
+def _is_own_package(name: str) -> bool:
     return name == "gridmedal" or any((root / name).is_dir() for root in own_files.roots())
 
 
@@ -104,6 +111,6 @@ def code_hashes(modules: Iterable[str]) -> dict[str, str]:
     pending = set(modules)
     while pending:
         module = pending.pop()
-        found[module], imports = _analysed(module)
+        found[module], imports = _analyse(module)
         pending |= imports - found.keys()
     return dict(sorted(found.items()))

@@ -1,4 +1,4 @@
-"""One run of a stage, named by everything that decides its result."""
+"""One call of a stage, named by everything that decides its result. `docs/one-job.md` follows one."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,12 +8,13 @@ from typing import Any
 
 from gridmedal.cache import pins, raw, reads, record, reuse, store
 from gridmedal.cache.code import code_hashes
+from gridmedal.cache.spec import InputSpec, Spec
 from gridmedal.common.digests import digest
 
 
 @dataclass(eq=False)
 class Source:
-    """A file or folder of data that a stage reads. `identity` covers just the part that this stage reads."""
+    """A file or folder that a stage reads. `identity` covers just the part that this stage reads."""
 
     path: Path
     identity: str
@@ -26,23 +27,29 @@ class Source:
     """Of `watched` before they were hashed. A stage fails if it has changed since."""
 
     @classmethod
-    def file(cls, path: Path) -> "Source":
-        signature = raw.signature([path])
-        return cls(path, raw.sha256(path), watched=[path], signature=signature)
+    def from_path(cls, path: Path) -> "Source":
+        """Identify a file of the user's, or a whole folder, by its bytes."""
+        if not path.is_dir():
+            signature = raw.signature([path])
+            return cls(path, raw.sha256(path), watched=[path], signature=signature)
+        files = raw.visible_files(path)
+        signature = raw.signature(files)
+        identity = digest({str(file.relative_to(path)): raw.sha256(file) for file in files})
+        return cls(path, identity, watched=[path], signature=signature)
 
     @property
     def content(self) -> str | None:
         """The hash of its bytes. None while its maker is not built."""
         if self.maker is None:
             return self.identity
-        return reuse.content(self.maker.built, self.part) if self.maker.built else None
+        return self.maker.built.content_of(self.part) if self.maker.built else None
 
 
 @dataclass(eq=False)
 class Job:
     """Calls `run(out, **inputs, **settings)` of the first of `modules`, which loads the others by name.
 
-    Only those three make its identity. What it says of the cache is as found when first asked.
+    Only those three make its identity. What it says of the cache is as it was found when first asked.
     """
 
     cache: Path
@@ -51,23 +58,31 @@ class Job:
     modules: Sequence[str]
     inputs: Mapping[str, "Job | Source | Sequence[Job]"] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
-    waits_for: Sequence["Job"] = ()
+    hints: Mapping[str, Any] = field(default_factory=dict)
+    """Further arguments of `run` that change only its speed."""
+    checks: Sequence["Job"] = ()
+    """Jobs that must pass first, though it does not read what they write."""
+    wildcards: Mapping[str, str] = field(default_factory=dict)
+    task: str | None = None
     data: str = ""
+    trains: bool = False
     environment: Path | None = None
     """The file of its conda environment, if it runs in one."""
     forced: bool = False
-    hints: Mapping[str, Any] = field(default_factory=dict)
-    """Further arguments of `run` that change only its speed. They are no part of the identity."""
 
     @cached_property
     def sources(self) -> dict[str, Source]:
-        """Each input by a name of its own. Another job's whole artifact is a source too."""
-        flat: dict[str, Job | Source] = {}
+        """Each input under a name of its own. Another job's whole artifact is a source too."""
+        sources: dict[str, Source] = {}
         for name, value in self.inputs.items():
-            flat |= (
-                {f"{name}[{n}]": job for n, job in enumerate(value)} if isinstance(value, Sequence) else {name: value}
-            )
-        return {name: Source(v.path, v.identity, v) if isinstance(v, Job) else v for name, v in flat.items()}
+            if isinstance(value, Sequence):
+                sources |= {f"{name}[{number}]": job.as_source() for number, job in enumerate(value)}
+            else:
+                sources[name] = value.as_source() if isinstance(value, Job) else value
+        return sources
+
+    def as_source(self) -> Source:
+        return Source(self.path, self.identity, self)
 
     @cached_property
     def code(self) -> dict[str, str]:
@@ -75,6 +90,7 @@ class Job:
 
     @cached_property
     def identity(self) -> str:
+        """The cache key."""
         inputs = {name: source.identity for name, source in self.sources.items()}
         return digest([self.modules[0], self.code, self.settings, inputs])
 
@@ -98,90 +114,103 @@ class Job:
     @cached_property
     def before(self) -> list["Job"]:
         """The jobs that must finish first."""
-        return list(dict.fromkeys([*self.makers, *self.waits_for]))
+        return list(dict.fromkeys([*self.makers, *self.checks]))
 
-    def lineage(self, checks: bool = True) -> Iterator["Job"]:
-        """It and all that come before it, each once. Without `checks`, only those whose outputs lead to it."""
+    def lineage(self, with_checks: bool = True) -> Iterator["Job"]:
+        """Yield it and all the jobs before it, each once."""
         pending, seen = [self], {self}
         while pending:
-            yield (job := pending.pop())
-            pending += [other for other in (job.before if checks else job.makers) if other not in seen]
+            job = pending.pop()
+            yield job
+            pending += [other for other in (job.before if with_checks else job.makers) if other not in seen]
             seen.update(pending)
 
     @cached_property
     def built(self) -> record.Record | None:
-        return record.verified(self.path)
+        return record.read_verified(self.path)
 
     @cached_property
-    def damaged(self) -> bool:
-        """A file has other bytes than were written. One that was removed is no damage."""
-        made = None if self.built else record.read(self.path)
-        return bool(made and all((self.path / name).exists() for name in made["files"]))
+    def is_damaged(self) -> bool:
+        """Whether a file has other bytes than were written. A file that was removed is no damage."""
+        written = None if self.built else record.read(self.path)
+        return bool(written and all((self.path / name).exists() for name in written.files))
 
     @cached_property
-    def objection(self) -> str | None:
-        """Why a build at its path would not do, for reasons that its identity cannot hold."""
+    def reason_to_rebuild(self) -> str | None:
+        """Why the artifact at its path will not do, though the cache key is right."""
         if self.forced:
             return "forced"
-        if self.damaged:
+        if self.is_damaged:
             return "a cached file was damaged"
-        if made := self.built:
-            if files := reads.changed(made["read"]):
-                return f"a file that it read changed ({', '.join(files)})"
-            if libraries := pins.pinned_otherwise(made, self.environment):
-                return f"pinned otherwise ({', '.join(libraries)})"
-            seen = {name: facts["content"] for name, facts in made["inputs"].items()}
-            if names := [name for name, source in self.sources.items() if source.content not in (None, seen[name])]:
-                return f"an input was rebuilt with other bytes ({', '.join(names)})"
-        if any(maker.objection for maker in self.makers) or (made and reads.changed(made["read_before"])):
+        if self.built and (reason := self._what_changed_since(self.built)):
+            return reason
+        earlier_reads_changed = self.built and reads.changed(self.built.read_before)
+        if earlier_reads_changed or any(maker.reason_to_rebuild for maker in self.makers):
             return "an input is being rebuilt"
+        return None
+
+    def _what_changed_since(self, built: record.Record) -> str | None:
+        if files := reads.changed(built.read):
+            return f"a file that it read changed ({', '.join(files)})"
+        if libraries := pins.changed(built, self.environment):
+            return f"a library's pin changed ({', '.join(libraries)})"
+        rebuilt = [name for name, now in self.sources.items() if now.content not in (None, built.inputs[name].content)]
+        if rebuilt:
+            return f"an input was rebuilt with other bytes ({', '.join(rebuilt)})"
         return None
 
     @property
     def done(self) -> bool:
-        return self.built is not None and not self.objection
+        return self.built is not None and not self.reason_to_rebuild
 
     def pending(self) -> list["Job"]:
-        """The jobs that must run for it to be done."""
+        """List the jobs that must run for it to be done."""
         jobs = [] if self.done else [self]
         for job in jobs:
             jobs += [other for other in job.before if not other.done and other not in jobs]
         return jobs
 
     @cached_property
-    def foreseen(self) -> record.Record | None:
-        """The record of the build that it will be or reuse, where that can be told before the run."""
-        if self.done or self.forced:
-            return self.built if self.done else None
+    def cached_equivalent(self) -> record.Record | None:
+        """The record of its own build, or of the one that it will reuse, where that can be told before the run."""
+        if self.forced:
+            return None
+        if self.done:
+            return self.built
         contents = {}
         for name, source in self.sources.items():
             if source.maker is None:
                 contents[name] = source.identity
-            elif source.maker.foreseen:
-                contents[name] = reuse.content(source.maker.foreseen, source.part)
+            elif source.maker.cached_equivalent:
+                contents[name] = source.maker.cached_equivalent.content_of(source.part)
             else:
                 return None
-        found = reuse.twin(self.spec(), contents)
+        found = reuse.find_equivalent(self.spec(), contents)
         return found[1] if found else None
 
-    def spec(self) -> reuse.Spec:
-        """What `runner.py` needs, as JSON values."""
-        paths = {
-            name: [str(job.path) for job in value] if isinstance(value, Sequence) else str(value.path)
-            for name, value in self.inputs.items()
-        }
-        return {
-            "name": self.name,
-            "cache": str(self.cache),
-            "data": self.data,
-            "modules": list(self.modules),
-            "code": digest(self.code),
-            "settings": self.settings,
-            "hints": self.hints,
-            "paths": paths,
-            "inputs": {name: [s.identity, s.maker and s.maker.name, s.part] for name, s in self.sources.items()},
-            "watched": [[list(map(str, s.watched)), s.signature] for s in self.sources.values() if s.watched],
-            "after": [job.name for job in self.before],
-            "environment": self.environment and str(self.environment),
-            "forced": self.forced,
-        }
+    def spec(self) -> Spec:
+        sources = self.sources
+        return Spec(
+            name=self.name,
+            cache=str(self.cache),
+            data=self.data,
+            trains=self.trains,
+            modules=list(self.modules),
+            code=digest(self.code),
+            settings=dict(self.settings),
+            hints=dict(self.hints),
+            paths={
+                name: [str(job.path) for job in value] if isinstance(value, Sequence) else str(value.path)
+                for name, value in self.inputs.items()
+            },
+            inputs={
+                name: InputSpec(source.identity, source.maker.name if source.maker else None, source.part)
+                for name, source in sources.items()
+            },
+            watched=[
+                (list(map(str, source.watched)), source.signature) for source in sources.values() if source.watched
+            ],
+            after=[job.name for job in self.before],
+            environment=str(self.environment) if self.environment else None,
+            forced=self.forced,
+        )

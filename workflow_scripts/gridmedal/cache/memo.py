@@ -18,8 +18,8 @@ def remember(question: object, value: object) -> None:
             atomic.write(FOLDER / f"{digest(question)}.json", json.dumps(value).encode(), durable=False)
 
 
-def recalled(question: object, answer: Callable[[], Any], keep: bool = True) -> Any:
-    """`answer()`, a JSON value that `question` alone decides."""
+def recall(question: object, answer: Callable[[], Any], keep: bool = True) -> Any:
+    """Return `answer()`, or what it returned before. It must be a JSON value that `question` alone decides."""
     with suppress(OSError, ValueError), open(f"{FOLDER}/{digest(question)}.json", "rb") as file:
         return json.load(file)
     value = answer()

@@ -30,14 +30,16 @@ def used_pins(environment: Path, modules: Iterable[str]) -> dict[str, str]:
     return {name: pin for name, pin in pins_of(environment).items() if name in used or name.replace("-", "_") in used}
 
 
-def pinned_otherwise(made: Record, environment: Path | None) -> list[str]:
-    """The libraries behind an artifact that its environment now pins otherwise. Without conda, there are none."""
+def changed(built: Record, environment: Path | None) -> list[str]:
+    """List the libraries behind an artifact that its environment now pins otherwise. Without conda there are none."""
     if environment is None:
         return []
-    if used := made.get("pins"):  # Against the environment that it was built in, so that the device changes nothing.
-        own = environment.with_name(made["environment"])
-        pins = pins_of(own if own.exists() else environment)
-        return [name for name, pin in used.items() if pins.get(name) != pin]
-    versions = {"python": made["python"]["version"], **{conda_name(n): v for n, v in made["libraries"].items()}}
+    if built.pins and built.environment:
+        # Compare with the environment that it was built in, so that another device changes nothing.
+        its_own = environment.with_name(built.environment)
+        pins = pins_of(its_own if its_own.exists() else environment)
+        return [name for name, pin in built.pins.items() if pins.get(name) != pin]
+    versions = {conda_name(name): version for name, version in built.libraries.items()}
+    versions["python"] = built.python["version"]
     pins = {name: pin.lstrip("=").partition("[")[0] for name, pin in pins_of(environment).items()}
     return [name for name, version in versions.items() if pins.get(name) != version.partition("+")[0]]

@@ -14,13 +14,18 @@ SETTLED_NS = 2 * 10**9
 """A file changed more recently could change again within one tick of a coarse clock, so it is not remembered."""
 
 
+def visible_files(folder: Path) -> list[Path]:
+    """List a folder's files, through links. Hidden ones, such as `.DS_Store`, come and go and are no data."""
+    files = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(files)
+
+
 def _stats(paths: Sequence[Path]) -> list[tuple[str, int, int, int, int]]:
-    files = [str(path) for path in paths if not path.is_dir()]
-    for folder in filter(Path.is_dir, paths):
-        files += [
-            os.path.join(parent, name) for parent, _, names in os.walk(folder, followlinks=True) for name in names
-        ]
-    stats = ((file, os.stat(file)) for file in sorted(files) if os.path.exists(file))
+    files = [file for path in paths for file in (visible_files(path) if path.is_dir() else [path])]
+    stats = [(str(file), file.stat()) for file in files if file.exists()]
     return [(file, stat.st_size, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats]
 
 
@@ -36,7 +41,7 @@ def _settled(*changes: int) -> bool:
 def remembered(paths: Sequence[Path], question: object, answer: Callable[[], Any]) -> Any:
     """`answer()`, a JSON value that depends only on `question` and the contents of `paths`."""
     stats = _stats(paths)
-    return memo.recalled([question, stats], answer, keep=_settled(*(changed for *_, changed in stats)))
+    return memo.recall([question, stats], answer, keep=_settled(*(changed for *_, changed in stats)))
 
 
 def _read_and_hash(path: Path) -> str:
@@ -51,7 +56,7 @@ def _state(stat: os.stat_result) -> list[int]:
 
 def sha256(path: Path) -> str:
     stat = path.stat()
-    return str(memo.recalled(_state(stat), lambda: _read_and_hash(path), keep=_settled(stat.st_ctime_ns)))
+    return str(memo.recall(_state(stat), lambda: _read_and_hash(path), keep=_settled(stat.st_ctime_ns)))
 
 
 def seal(path: Path, known: str | None = None) -> str:

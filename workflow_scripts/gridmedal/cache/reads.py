@@ -10,12 +10,10 @@ from typing import Any
 from gridmedal.cache import raw
 from gridmedal.cache.code import UNHASHED, assets, module_file, syntax_hash
 from gridmedal.cache.launch import is_library
+from gridmedal.cache.record import Reads
 from gridmedal.common import own_files
 from gridmedal.common.digests import digest
 from gridmedal.errors import UserError
-
-Reads = dict[str, str | None]
-"""A hash for each path, which is relative where it lies in the working directory. None: it was looked for in vain."""
 
 
 def fingerprint(name: str) -> str | None:

@@ -43,14 +43,15 @@ def fresh_draft(folder: Path) -> Path:
     return draft
 
 
-def sealed_files(draft: Path) -> dict[str, dict[str, int | str]]:
+def seal_files(draft: Path) -> dict[str, record.FileFacts]:
     """Put a stage's outputs safely on the disk, and describe them for its record."""
-    files: dict[str, dict[str, int | str]] = {}
+    files = {}
     for path in sorted(draft.rglob("*")):
-        if path.is_file() and (name := path.relative_to(draft)).parts[0] != RESUME:
+        name = path.relative_to(draft)
+        if path.is_file() and name.parts[0] != RESUME:
             with path.open("rb") as file:
                 os.fsync(file.fileno())
-            files[str(name)] = {"bytes": path.stat().st_size, "sha256": raw.seal(path)}
+            files[str(name)] = record.FileFacts(path.stat().st_size, raw.seal(path))
     return files
 
 
@@ -67,8 +68,8 @@ def link(original: Path, path: Path) -> None:
 
 def commit(draft: Path, folder: Path) -> None:
     """An earlier build with other bytes stays, as NAME.earlier-TIME, for reuse and until `clean`."""
-    old, new = record.verified(folder), record.read(draft)
-    if old and new and all(old.get(key) == new[key] for key in ("content", "reuse_key", "read")):
+    old, new = record.read_verified(folder), record.read(draft)
+    if old and new and (old.content, old.reuse_key, old.read) == (new.content, new.reuse_key, new.read):
         (draft / record.FILE).replace(folder / record.FILE)
         remove(draft)
         return
@@ -81,17 +82,19 @@ def commit(draft: Path, folder: Path) -> None:
 def builds(rule: Path) -> Iterator[tuple[Path, record.Record]]:
     """The finished builds in a rule's folder, the earlier ones too. A folder of the user's is none."""
     for folder in sorted(rule.glob("*/")):
-        made = NAME.fullmatch(folder.name) and folder.suffix != DRAFT and record.read(folder)
-        if made and made["name"] == f"{rule.name}/{folder.stem}":
-            yield folder, made
+        if NAME.fullmatch(folder.name) and folder.suffix != DRAFT:
+            built = record.read(folder)
+            if built and built.name == f"{rule.name}/{folder.stem}":
+                yield folder, built
 
 
-def discard(folder: Path, made: record.Record) -> None:
+def discard(folder: Path, built: record.Record) -> None:
     """Remove what the record lists, and the record last. Anything else in the folder is the user's."""
     if not folder.suffix:
         folder.with_suffix(STAMP).unlink(missing_ok=True)
-    for name in (*made["files"], record.FILE):
+    for name in (*built.files, record.FILE):
         (folder / name).unlink(missing_ok=True)
-    for inner in sorted({Path(), *(p for name in made["files"] for p in Path(name).parents)}, reverse=True):
+    inner_folders = {parent for name in (*built.files, record.FILE) for parent in Path(name).parents}
+    for inner in sorted(inner_folders, reverse=True):
         with suppress(OSError):
             (folder / inner).rmdir()

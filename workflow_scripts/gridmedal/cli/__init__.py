@@ -10,8 +10,8 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module, metadata
 
 from gridmedal.cli import run
+from gridmedal.engine.project import OWN_PACKAGE, has_own_copy
 from gridmedal.errors import exit_on_user_error
-from gridmedal.project import OWN_PACKAGE, has_own_copy
 
 
 def parser() -> ArgumentParser:

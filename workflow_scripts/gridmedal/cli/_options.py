@@ -2,15 +2,18 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from gridmedal import api, project
+from gridmedal import api
 from gridmedal.common.grade import printable
-from gridmedal.config import merged
+from gridmedal.common.nested import merge
+from gridmedal.engine.config import read_config
+from gridmedal.engine.task import task_class
 from gridmedal.errors import UserError
 
 
@@ -41,7 +44,7 @@ def pass_on(parser: ArgumentParser) -> None:
 
 
 def config_changes(options: Namespace) -> dict[str, Any]:
-    changes = [project.read_config(path) for path in options.configfile]
+    changes = [read_config(path) for path in options.configfile]
     for word in options.config:
         key, equals, value = word.partition("=")
         try:
@@ -50,8 +53,10 @@ def config_changes(options: Namespace) -> dict[str, Any]:
             equals = ""
         if not equals:
             raise UserError(f"--config {word} is not KEY=VALUE. Write it like cuties_recipe=quick.")
-    return dict(reduce(merged, changes, {}))
+    return dict(reduce(merge, changes, {}))
 
 
-def figure(task: str, value: float | None, sign: str = "") -> str:
-    return "-" if value is None else f"{value:{sign}.{4 if task == 'cuties' else 2}f}"
+def score_format(task: str) -> Callable[..., str]:
+    """Make a function that writes a score with the task's number of decimals."""
+    decimals = task_class(task).decimals
+    return lambda value, sign="": "-" if value is None else f"{value:{sign}.{decimals}f}"

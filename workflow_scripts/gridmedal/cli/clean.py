@@ -4,9 +4,10 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from gridmedal import project
 from gridmedal.cache import clean as cleaning
 from gridmedal.cli._options import add_json
+from gridmedal.engine.config import load_config
+from gridmedal.engine.task import task_classes
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -17,8 +18,12 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def main(options: Namespace) -> int:
-    entries = list(cleaning.clean(options.results or project.load_config().results, options.model, options.dry_run))
-    lines = [f"{e.action:12}  {e.bytes / 2**20:9.1f} MB  {e.name}" + f"  ({e.why})" * bool(e.why) for e in entries]
+    training_rules = [task.training_rule for task in task_classes()]
+    results = options.results or load_config().results
+    entries = list(cleaning.clean(results, training_rules, options.model, options.dry_run))
+    lines = []
+    for action, size, name, why in entries:
+        lines.append(f"{action:12}  {size / 2**20:9.1f} MB  {name}" + (f"  ({why})" if why else ""))
     freed = sum(entry.bytes for entry in entries if entry.action != "kept") / 2**20
     lines.append(f"{freed:.1f} MB {'would be ' if options.dry_run else ''}freed")
     print(json.dumps([entry._asdict() for entry in entries], indent=2) if options.json else "\n".join(lines))

@@ -10,13 +10,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from gridmedal import api
-from gridmedal.cli._options import add_config, add_json, config_changes, figure, pass_on
+from gridmedal.cli._options import add_config, add_json, config_changes, pass_on, score_format
 from gridmedal.common.grade import aligned, printable
-from gridmedal.config import TASKS
+from gridmedal.tasks import task_modules
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("task", choices=list(task_modules()))
     parser.add_argument("first", nargs="?", metavar="RUN")
     parser.add_argument("second", nargs="?", metavar="RUN")
     parser.add_argument("--seeds", type=int, metavar="N", help="train what is missing for N seeds a side")
@@ -38,22 +38,21 @@ def main(options: Namespace) -> int:
     if options.json:
         print(json.dumps(shown, indent=2))
         return 0
+    figure = score_format(task)
     sides = [("run", "recipe", "seeds", f"holdout score, {shown['data']} data")]
     for run, seeds, score in zip((found.first, found.second), found.seeds, found.scores, strict=True):
-        sides.append((run.name or run.id, run.facts["recipe"], str(len(seeds)), figure(task, score)))
+        sides.append((run.name or run.id, run.facts.recipe, str(len(seeds)), figure(score)))
     changed = [f"{key}: {before} → {after}" for key, (before, after) in found.changed["settings"].items()]
     changed += [*found.changed["modules"], *found.changed["files"]]
     where = [tuple(found.where.columns)]
-    where += [
-        tuple(figure(task, v) if isinstance(v, float) else str(v) for v in row.values()) for row in shown["where"]
-    ]
-    low, high = (figure(task, bound, "+") for bound in found.interval)
+    where += [tuple(figure(v) if isinstance(v, float) else str(v) for v in row.values()) for row in shown["where"]]
+    low, high = (figure(bound, "+") for bound in found.interval)
     parts = [
         aligned(sides),
         "Changed:\n" + "\n".join(f"  {printable(line)}" for line in changed or ["nothing"]),
         "\n".join(map(printable, shown.get("diff", "").expandtabs().splitlines())),
         aligned(where) if shown["where"] else "",
-        f"Difference {figure(task, found.difference, '+')}, 95 % interval {low} to {high}: {found.verdict}",
+        f"Difference {figure(found.difference, '+')}, 95 % interval {low} to {high}: {found.verdict}",
         found.advice and f"That leaves out the luck of the training seed. To settle it:\n  {found.advice}",
     ]
     print("\n\n".join(filter(None, parts)))

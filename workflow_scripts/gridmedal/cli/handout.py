@@ -7,11 +7,11 @@ from pathlib import Path
 from gridmedal import api
 from gridmedal.cli._options import add_json
 from gridmedal.common.grade import printable
-from gridmedal.config import TASKS
+from gridmedal.tasks import task_modules
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("task", choices=list(task_modules()))
     parser.add_argument("--data", required=True, metavar="PATH", help="anything that the workflow takes")
     parser.add_argument("--students", required=True, type=Path, metavar="FOLDER", help="a new folder, to hand out")
     parser.add_argument("--key", required=True, type=Path, metavar="FOLDER", help="a new folder, to keep")

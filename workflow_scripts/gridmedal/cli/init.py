@@ -4,8 +4,8 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from gridmedal import project
 from gridmedal.cli._options import add_json
+from gridmedal.engine import project
 
 
 def arguments(parser: ArgumentParser) -> None:

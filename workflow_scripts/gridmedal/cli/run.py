@@ -4,7 +4,7 @@ import os
 from argparse import REMAINDER, ArgumentParser, Namespace
 from typing import NoReturn
 
-from gridmedal import project
+from gridmedal.engine import project
 
 
 def arguments(parser: ArgumentParser) -> None:

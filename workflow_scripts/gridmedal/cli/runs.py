@@ -4,13 +4,13 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from gridmedal import api
-from gridmedal.cli._options import add_config, add_json, config_changes, figure
+from gridmedal.cli._options import add_config, add_json, config_changes, score_format
 from gridmedal.common.grade import aligned
-from gridmedal.config import TASKS
+from gridmedal.tasks import task_modules
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("task", choices=list(task_modules()))
     parser.add_argument(
         "--sort", nargs="?", choices=("time", "score"), const="score", default="time", help="default: time"
     )
@@ -25,10 +25,15 @@ def main(options: Namespace) -> int:
         api.name_run(*options.name, **config)
     table = api.runs(task, options.sort == "score", **config)
     runs = json.loads(table.to_json(orient="records", double_precision=15))
+    figure = score_format(task)
     rows = [("id", "name", "time", "recipe", "data", "score", "95 % interval", "changed")]
     for run in runs:
-        scores = figure(task, run["score"]), " to ".join(figure(task, bound) for bound in run["interval"])
+        scores = figure(run["score"]), " to ".join(figure(bound) for bound in run["interval"])
         rows.append((run["id"], run["name"] or "", run["time"], run["recipe"], run["data"], *scores, run["changed"]))
-    empty = f"There are no {task} runs yet. Each holdout score that the workflow makes is one."
-    print(json.dumps(runs, indent=2) if options.json else aligned(rows) if runs else empty)
+    if options.json:
+        print(json.dumps(runs, indent=2))
+    elif runs:
+        print(aligned(rows))
+    else:
+        print(f"There are no {task} runs yet. Each holdout score that the workflow makes is one.")
     return 0

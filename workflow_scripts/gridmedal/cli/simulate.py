@@ -4,9 +4,9 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from gridmedal import project
 from gridmedal.cli._options import add_json
 from gridmedal.common.user_files import require_empty
+from gridmedal.engine.config import load_config
 from gridmedal.robots.simulator.settings import Simulation
 
 
@@ -25,7 +25,8 @@ def main(options: Namespace) -> int:
 
     require_empty(options.folder)
     keys = ("family", "train_rows", "test_rows", "rows_per_episode", "seed")
-    simulation = project.load_config(robots_practice={key: getattr(options, key) for key in keys}).robots_practice
+    config = load_config(robots_practice={key: getattr(options, key) for key in keys})
+    simulation = Simulation(**config.as_written()["robots_practice"])
     simulating.run(options.folder, simulation, "simulated")
     text = f"Wrote simulated {simulation.family} to {options.folder}. gridmedal.json there describes them."
     print(json.dumps({"folder": str(options.folder), **simulation.model_dump()}) if options.json else text)

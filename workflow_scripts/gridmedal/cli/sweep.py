@@ -3,14 +3,18 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
-from gridmedal.cli._options import add_config, add_json, config_changes, figure, pass_on
+from gridmedal.cli._options import add_config, add_json, config_changes, pass_on, score_format
 from gridmedal.common.grade import aligned
-from gridmedal.config import TASKS
+from gridmedal.tasks import task_modules
+
+if TYPE_CHECKING:
+    from gridmedal.experiments.sweeping import Sweep
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("task", choices=list(task_modules()))
     parser.add_argument("recipe", metavar="RECIPE")
     parser.add_argument(
         "grid", nargs="+", metavar="KEY=A,B", help="such as epochs=10,20 or 'net.widths=[8,16],[16,32]'"
@@ -23,25 +27,34 @@ def arguments(parser: ArgumentParser) -> None:
     pass_on(parser)
 
 
+def _print_table(found: "Sweep", task: str) -> None:
+    keys, figure = found.varied_keys(), score_format(task)
+    lines = [(*keys, "mean", "spread", "seeds", "")]
+    for row in found.rows:
+        if row.mean is None:
+            remark = "FAILED"
+        elif row is found.rows[0]:
+            remark = "the best"
+        else:
+            remark = "cannot be told from the best" if row.like_best else ""
+        values = (str(row.settings[key]) for key in keys)
+        lines.append((*values, figure(row.mean), figure(row.spread), str(row.seeds), remark))
+    print(f"Scores on {found.data} data:\n{aligned(lines)}\n\nThe best, to paste:\n{found.winner}")
+    print(f"The table and a plot are in {found.folder}")
+
+
 def main(options: Namespace) -> int:
     from gridmedal.experiments import grid, sweeping
 
-    task, wishes = options.task, (options.seeds, options.folds, options.dry_run, options.passed_on)
-    found = sweeping.sweep(config_changes(options), task, options.recipe, grid.parsed(options.grid), *wishes)
+    plan = sweeping.Plan(options.task, options.recipe, grid.parse(options.grid), options.seeds, options.folds)
+    found = sweeping.sweep(plan, config_changes(options), options.passed_on, options.dry_run)
     if options.dry_run:
-        text = f"{found.trainings} training{'s' * (found.trainings != 1)} to start."
+        text = f"{found.trainings} training{'' if found.trainings == 1 else 's'} to start."
         print(json.dumps({"trainings": found.trainings}) if options.json else text)
     elif options.json:
-        print(json.dumps(found.rows, indent=2))
+        print(json.dumps([vars(row) for row in found.rows], indent=2))
     else:
-        keys = [key for key in found.rows[0]["settings"] if key in found.table() or f"{key}_setting" in found.table()]
-        rows = [(*keys, "mean", "spread", "seeds", "")]
-        for place, row in enumerate(found.rows):
-            remark = "FAILED" if row["mean"] is None else "cannot be told from the best" * row["like_best"]
-            figures = figure(task, row["mean"]), figure(task, row["spread"]), str(row["seeds"])
-            rows.append((*(str(row["settings"][key]) for key in keys), *figures, remark if place else "the best"))
-        print(f"Scores on {found.data} data:\n{aligned(rows)}\n\nThe best, to paste:\n{found.winner}")
-        print(f"The table and a plot are in {found.folder}")
+        _print_table(found, options.task)
     if found.error:
         print(f"error: {found.error}", file=sys.stderr)
-    return int(bool(found.error))
+    return 1 if found.error else 0

@@ -2,9 +2,11 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from gridmedal.errors import UserError
 
 SHEET = ("rank", "score", "low", "high", "data", "split", "file", "valid", "note")
 
@@ -25,11 +27,11 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
-def ranked(grades: Sequence[Grade]) -> list[Grade]:
+def rank(grades: Sequence[Grade]) -> list[Grade]:
     return sorted(grades, key=lambda grade: (not grade.valid, grade.score is None, grade.split, -(grade.score or 0)))
 
 
-def _rank(grade: Grade, grades: Sequence[Grade]) -> int | None:
+def _place_of(grade: Grade, grades: Sequence[Grade]) -> int | None:
     """Ranks count within a split, and equal scores share one."""
     if grade.score is None:
         return None
@@ -47,7 +49,7 @@ def as_table(grades: Sequence[Grade]) -> str:
     for grade in grades:
         shown = ("-", "-", "-")
         if grade.score is not None and grade.interval:
-            shown = (str(_rank(grade, grades)), f"{grade.score:.4f}", "{:.4f} to {:.4f}".format(*grade.interval))
+            shown = (str(_place_of(grade, grades)), f"{grade.score:.4f}", "{:.4f} to {:.4f}".format(*grade.interval))
         note = grade.note if grade.valid else f"REJECTED: {grade.note}"
         rows.append((*shown, grade.data or "-", grade.split or "-", grade.file, note))
     return aligned(rows)
@@ -65,7 +67,7 @@ def as_sheet(grades: Sequence[Grade]) -> bytes:
     csv.writer(text).writerow(SHEET)
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     for grade in grades:
-        figures = (_rank(grade, grades), grade.score, *(grade.interval or (None, None)))
+        figures = (_place_of(grade, grades), grade.score, *(grade.interval or (None, None)))
         writer.writerow((*figures, grade.data, grade.split, _as_text(grade.file), grade.valid, _as_text(grade.note)))
     return text.getvalue().encode("utf-8-sig")
 
@@ -73,3 +75,25 @@ def as_sheet(grades: Sequence[Grade]) -> bytes:
 def is_sheet(path: Path) -> bool:
     with path.open("rb") as file:
         return file.readline(200).rstrip() == ",".join(SHEET).encode("utf-8-sig")
+
+
+def submission_files(given: Sequence[Path], suffixes: tuple[str, ...]) -> list[Path]:
+    """Replace each folder by the submissions anywhere inside it. A folder without any stays, to be reported."""
+    files = []
+    for path in given:
+        inside = []
+        for file in sorted(path.rglob("*")):
+            is_litter = any(part.startswith((".", "__MACOSX", "~$")) for part in file.relative_to(path).parts)
+            if file.suffix.lower() in suffixes and file.is_file() and not is_litter and not is_sheet(file):
+                inside.append(file)
+        files += inside or [path]
+    return list(dict.fromkeys(files))
+
+
+def grade_or_reject(file: Path, grade: Callable[[Path], Grade]) -> Grade:
+    try:
+        if file.is_dir():
+            raise UserError(f"{file} holds no submission for this task. Check the folder, and --data.")
+        return grade(file)
+    except (UserError, OSError) as error:
+        return Grade(str(file), note=str(error), valid=False)

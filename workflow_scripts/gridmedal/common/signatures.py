@@ -13,15 +13,15 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from gridmedal.errors import UserError
 
 
-def problems(error: ValidationError, schema: type[BaseModel], prefix: str = "") -> str:
-    """A line for each wrong key."""
+def describe_problems(error: ValidationError, schema: type[BaseModel], full_key: Callable[[str], str]) -> str:
+    """Write a line for each wrong key. `full_key` gives a key of the schema as the user wrote it."""
     lines = []
     for problem in error.errors():
         key, text = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             close = difflib.get_close_matches(key, schema.model_fields, 1) if len(problem["loc"]) == 1 else []
-            text = "unknown key" + (f"; did you mean {close[0]}?" if close else "")
-        lines.append(f"\n  {prefix}{key}: {text}" if key else f"\n  {text}")
+            text = f"unknown key; did you mean {close[0]}?" if close else "unknown key"
+        lines.append(f"\n  {full_key(key)}: {text}" if key else f"\n  {text}")
     return "".join(lines)
 
 

@@ -1,43 +1,54 @@
 """What differs between two runs."""
 
 import difflib
-from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
-from gridmedal.cache.explain import differing, flattened, listed
+from gridmedal.common.nested import differing_keys, flatten, list_a_few
 from gridmedal.common.own_files import FOLDER
 from gridmedal.experiments.history import Run
-from gridmedal.experiments.sources import Sources
+
+KIND_KEYS = ("model", "kind")
+"""With another kind of model, nearly all its other settings differ too, and listing them would tell nothing."""
 
 
-def changed(old: Run, new: Run) -> dict[str, Any]:
-    """`settings` has the old and the new value of each key; `files` are undeclared ones that a stage read."""
-    before, after = flattened(old.facts["settings"]), flattened(new.facts["settings"])
-    return {
-        "settings": {key: [before.get(key), after.get(key)] for key in differing(after, before)},
-        "modules": differing(new.facts["code"], old.facts["code"]),
-        "files": differing(new.facts["read"], old.facts["read"]),
-    }
+class Changes(TypedDict):
+    settings: dict[str, list[Any]]
+    """The old and the new value of each key."""
+    modules: list[str]
+    files: list[str]
+    """Undeclared files that a stage read."""
 
 
-def in_a_few_words(old: Run, new: Run) -> str:
-    if new.aside and old.family == new.family and old.seed != new.seed:
+def find_changes(old: Run, new: Run) -> Changes:
+    before, after = flatten(old.facts.settings), flatten(new.facts.settings)
+    return Changes(
+        settings={key: [before.get(key), after.get(key)] for key in differing_keys(after, before)},
+        modules=differing_keys(new.facts.code, old.facts.code),
+        files=differing_keys(new.facts.read, old.facts.read),
+    )
+
+
+def summarise(old: Run, new: Run) -> str:
+    """Say in a few words what changed."""
+    if new.is_auxiliary and old.family == new.family and old.seed != new.seed:
         return f"{old.id} with seed {new.seed}"
-    found = changed(old, new)
-    kinds = {key: values for key, values in found["settings"].items() if key in ("model", "net.kind")}
-    words = [f"{key} {before} → {after}" for key, (before, after) in (kinds or found["settings"]).items()]
-    edited = [name for name in found["modules"] if name in old.facts["code"] and name in new.facts["code"]]
-    words += [f"{name.removeprefix('gridmedal.')} edited" for name in (*edited, *found["files"])]
-    return listed(words) or ("other modules" if found["modules"] else "trained again")
+    changes = find_changes(old, new)
+    kinds = {key: values for key, values in changes["settings"].items() if key.rpartition(".")[2] in KIND_KEYS}
+    words = [f"{key} {before} → {after}" for key, (before, after) in (kinds or changes["settings"]).items()]
+    edited = [name for name in changes["modules"] if name in old.facts.code and name in new.facts.code]
+    words += [f"{name.removeprefix('gridmedal.')} edited" for name in (*edited, *changes["files"])]
+    if words:
+        return list_a_few(words)
+    return "other modules" if changes["modules"] else "trained again"
 
 
-def diff(results: Path, old: Run, new: Run) -> str:
-    """Of the modules and files that changed."""
-    found = changed(old, new)
+def diff(old: Run, new: Run) -> str:
+    """Return the unified diff of the modules and files that changed."""
+    changes, old_files, new_files = find_changes(old, new), old.source(), new.source()
+    stems = [f"{FOLDER}/{module.replace('.', '/')}" for module in changes["modules"]]
+    names = [stem + ending for stem in stems for ending in (".py", "/__init__.py")]
     lines: list[str] = []
-    before, after = (Sources(results).load(run.facts["source"]) for run in (old, new))
-    stems = [f"{FOLDER}/{module.replace('.', '/')}" for module in found["modules"]]
-    for name in [*(stem + end for stem in stems for end in (".py", "/__init__.py")), *found["files"]]:
-        texts = (files.get(name, b"").decode(errors="replace").splitlines() for files in (before, after))
-        lines += difflib.unified_diff(next(texts), next(texts), f"{old.id}/{name}", f"{new.id}/{name}", lineterm="")
+    for name in [*names, *changes["files"]]:
+        before, after = (files.get(name, b"").decode(errors="replace").splitlines() for files in (old_files, new_files))
+        lines += difflib.unified_diff(before, after, f"{old.id}/{name}", f"{new.id}/{name}", lineterm="")
     return "\n".join(lines)

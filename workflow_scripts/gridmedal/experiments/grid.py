@@ -11,11 +11,12 @@ import yaml
 
 from gridmedal.common.signatures import as_written
 from gridmedal.errors import UserError
-from gridmedal.experiments.trials import MAX_TRIALS
+
+MAX_TRIALS = 1000
 
 
-def parsed(words: Sequence[str]) -> dict[str, list[Any]]:
-    """From words like `epochs=10,20` or `sides=[64,96],[128]`."""
+def parse(words: Sequence[str]) -> dict[str, list[Any]]:
+    """Read words like `epochs=10,20` or `sides=[64,96],[128]`."""
     grid: dict[str, list[Any]] = {}
     for word in words:
         key, _, values = word.partition("=")
@@ -31,7 +32,7 @@ def parsed(words: Sequence[str]) -> dict[str, list[Any]]:
     return grid
 
 
-def combinations(grid: Mapping[str, Sequence[Any]], repeats: int) -> list[dict[str, Any]]:
+def combine(grid: Mapping[str, Sequence[Any]], repeats: int) -> list[dict[str, Any]]:
     if not grid or not all(isinstance(values, list | tuple | range) and values for values in grid.values()):
         raise UserError("A sweep needs at least one key, and a list of values for each, such as epochs=10,20.")
     if (count := math.prod(map(len, grid.values())) * repeats) > MAX_TRIALS:
@@ -42,8 +43,8 @@ def combinations(grid: Mapping[str, Sequence[Any]], repeats: int) -> list[dict[s
     return [dict(zip(grid, choice, strict=True)) for choice in product(*distinct)]
 
 
-def nested(settings: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
-    """Dotted keys as the changes to the recipe `base`. A number picks an item of a list, which is then given whole."""
+def nest(settings: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn dotted keys into changes to the recipe `base`. A number picks an item of a list, which is given whole."""
     changes: dict[str, Any] = {}
     for key, value in settings.items():
         place: Any = changes

@@ -1,6 +1,5 @@
 """Runs: one folder for each holdout score, in `results/runs/TASK/ID`. It appears whole, by one rename."""
 
-import json
 import os
 import re
 import shutil
@@ -8,28 +7,66 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import yaml
+from msgspec import Struct
 
-from gridmedal.cache import reads, record
-from gridmedal.common import atomic
+from gridmedal.cache import raw
+from gridmedal.cache.record import Reads
+from gridmedal.common import atomic, typed_json
 from gridmedal.common.digests import digest
-from gridmedal.config import TASKS, Config
-from gridmedal.cuties.masking import in_todays_form
+from gridmedal.engine.task import task_class
 from gridmedal.errors import UserError
-from gridmedal.experiments import sources
-from gridmedal.variants import Variant
+from gridmedal.experiments.sources import Sources
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FORMAT_VERSION = 1
-FILE, EXAMPLES, NAME, ASIDE = "run.json", "examples.parquet", "name.txt", "aside"
+FILE, EXAMPLES, NAME, AUXILIARY = "run.json", "examples.parquet", "name.txt", "aside"
+
+
+class RunData(Struct):
+    kind: str
+    path: str | None
+    absolute_path: str | None
+    content: list[str]
+    """Hashes of the training set."""
+    practice: dict[str, Any]
+    """The keys of `config.yaml` that generate practice data."""
+
+
+class Versioned(Struct):
+    format_version: int
+
+
+class RunFacts(Struct, kw_only=True):
+    """`run.json`."""
+
+    format_version: int = FORMAT_VERSION
+    task: str
+    recipe: str
+    time: float
+    score: float
+    interval: list[float]
+    settings: dict[str, Any]
+    fold: tuple[int, int] | None
+    code: dict[str, str]
+    read: Reads
+    data: RunData
+    source: str = ""
+    """Its name in `Sources`."""
 
 
 @dataclass(frozen=True)
 class Run:
     folder: Path
-    facts: dict[str, Any]
+    facts: RunFacts
+
+    def __hash__(self) -> int:
+        return hash(self.folder)
 
     @property
     def id(self) -> str:
@@ -39,83 +76,72 @@ class Run:
     def name(self) -> str | None:
         return (self.folder / NAME).read_text("utf-8") if (self.folder / NAME).exists() else None
 
-    @property
-    def aside(self) -> bool:
-        """Made only for a sweep, for further seeds, or to stand beside the selected recipe."""
-        return (self.folder / ASIDE).exists()
+    @cached_property
+    def is_auxiliary(self) -> bool:
+        """Whether it was made only for a sweep, for further seeds, or to stand beside the selected recipe."""
+        return (self.folder / AUXILIARY).exists()
 
     @property
     def seed(self) -> int | None:
-        return self.facts["settings"].get("seed")
+        return self.facts.settings.get("seed")
 
-    @property
-    def holdout(self) -> list[Any]:
+    @cached_property
+    def holdout(self) -> str:
         """Runs can be compared only if this, and their rows, are the same."""
-        return [self.facts["data"]["content"], self.facts["fold"]]
+        return digest([self.facts.data.content, self.facts.fold])
 
-    @property
+    @cached_property
     def family(self) -> str:
         """The same for runs that differ in their seed alone."""
-        settings = {key: value for key, value in self.facts["settings"].items() if key != "seed"}
-        return digest([self.holdout, settings, self.facts["code"], self.facts["read"]])
+        settings = {key: value for key, value in self.facts.settings.items() if key != "seed"}
+        return digest([self.holdout, settings, self.facts.code, self.facts.read])
+
+    def examples(self) -> "pd.DataFrame":
+        import pandas as pd  # Slow to import, and the Snakefile does without.
+
+        return pd.read_parquet(self.folder / EXAMPLES)
+
+    def source(self) -> dict[str, bytes]:
+        return Sources(self.folder.parents[2]).load(self.facts.source)
 
 
-def is_holdout_score(made: record.Record) -> bool:
-    return EXAMPLES in made["files"] and made["name"].startswith(("cuties_score_holdout/", "robots_score/"))
-
-
-def record_run(
-    config: Config, task: str, variant: Variant, artifact: Path, made: record.Record, *, settings: Mapping[str, Any],
-    code: Mapping[str, str], data: Mapping[str, Any], source: Mapping[str, bytes], aside: bool,
-) -> str:  # fmt: skip
-    """The same score of the same code, settings and data is one run, however often it is asked for."""
-    read, path = record.all_reads(made), data["path"]
-    facts = {"format_version": FORMAT_VERSION, "task": task, "recipe": str(variant), "time": made["finished"]}
-    facts |= {key: made["notes"][key] for key in ("score", "interval")}
-    facts |= {"settings": settings, "fold": variant.fold, "code": code, "read": read}
-    facts["data"] = {**data, "path": path and str(path), "absolute_path": path and os.path.abspath(path)}
-    facts["data"]["practice"] = config.model_dump(include={f"{task}_practice"})
-    known = [facts[key] for key in ("task", "settings", "fold", "code", "read")]
-    folder = config.results / "runs" / task / digest([known, data["content"], made["files"][EXAMPLES]])[:8]
+def store_run(results: Path, facts: RunFacts, examples: Path, source: Mapping[str, bytes], auxiliary: bool) -> str:
+    """Return its id. The same score of the same code, settings and data is one run, however often it is asked for."""
+    made_of = [facts.task, facts.settings, facts.fold, facts.code, facts.read, facts.data.content]
+    folder = results / "runs" / facts.task / digest([made_of, raw.sha256(examples)])[:8]
     if not (folder / FILE).exists():
-        unchanged = read.keys() - reads.changed(read)
-        written = {"config.yaml": yaml.safe_dump(config.as_written(), sort_keys=False).encode()}
-        facts["source"] = sources.Sources(config.results).store({**sources.files_read(unchanged), **source, **written})
+        facts.source = Sources(results).store(source)
         draft = folder.with_name(f".{folder.name}.{os.getpid()}")
-        atomic.write(draft / EXAMPLES, (artifact / EXAMPLES).read_bytes())
-        atomic.write(draft / FILE, json.dumps(facts, indent=1).encode())
-        if aside:
-            (draft / ASIDE).touch()
+        atomic.write(draft / EXAMPLES, examples.read_bytes())
+        atomic.write(draft / FILE, typed_json.encode(facts, indent=1).encode())
+        if auxiliary:
+            (draft / AUXILIARY).touch()
         with suppress(OSError):  # Another workflow may have recorded it meanwhile.
             draft.rename(folder)
         shutil.rmtree(draft, ignore_errors=True)
-    if not aside:
-        (folder / ASIDE).unlink(missing_ok=True)
+    if not auxiliary:
+        (folder / AUXILIARY).unlink(missing_ok=True)
     return folder.name
 
 
 def all_runs(results: Path, task: str) -> list[Run]:
-    """Oldest first."""
-    if task not in TASKS:
-        raise UserError(f"There is no task '{task}'. Choose {' or '.join(TASKS)}.")
-    runs = []
+    """List a task's runs, oldest first."""
+    upgrade_settings, runs = task_class(task).upgrade_stored_settings, []
     for file in (results / "runs" / task).glob(f"[!.]*/{FILE}"):
-        try:
-            facts = json.loads(file.read_bytes())
-            newer = facts["format_version"] > FORMAT_VERSION
-        except (ValueError, KeyError, TypeError):
+        version = typed_json.read(file, Versioned)
+        if version and version.format_version > FORMAT_VERSION:
+            raise UserError(f"{file} has format version {version.format_version}. Upgrade gridmedal to read it.")
+        facts = typed_json.read(file, RunFacts)
+        if facts is None:
             print(f"{file} is damaged, and is left out.", file=sys.stderr)
             continue
-        if newer:
-            raise UserError(f"{file} has format version {facts['format_version']}. Upgrade gridmedal to read it.")
-        if task == "cuties":
-            facts["settings"] = in_todays_form(facts["settings"])
+        facts.settings = upgrade_settings(facts.settings)
         runs.append(Run(file.parent, facts))
-    return sorted(runs, key=lambda run: (run.facts["time"], run.id))
+    return sorted(runs, key=lambda run: (run.facts.time, run.id))
 
 
 def find(runs: list[Run], wanted: str) -> Run:
-    """By its name, its id, or the start of its id."""
+    """Find a run by its name, its id, or the start of its id."""
     found = [run for run in runs if run.name == wanted] or [run for run in runs if wanted and run.id.startswith(wanted)]
     if len(found) != 1:
         problem = f"could be {' or '.join(run.id for run in found)}" if found else "is no run"
@@ -123,11 +149,14 @@ def find(runs: list[Run], wanted: str) -> Run:
     return found[0]
 
 
-def before(runs: list[Run], run: Run) -> Run | None:
-    """The last earlier run on the same holdout. One made aside counts only if there is no other."""
+def run_before(runs: list[Run], run: Run) -> Run | None:
+    """Find the last earlier run on the same holdout. An auxiliary one counts only if there is no other."""
     earlier = [other for other in runs[: runs.index(run)] if other.holdout == run.holdout]
-    siblings = [other for other in earlier if run.aside and other.family == run.family]
-    return next(reversed(siblings[:1] or [other for other in earlier if not other.aside] or earlier), None)
+    other_seeds = [other for other in earlier if other.family == run.family]
+    if run.is_auxiliary and other_seeds:
+        return other_seeds[0]
+    candidates = [other for other in earlier if not other.is_auxiliary] or earlier
+    return candidates[-1] if candidates else None
 
 
 def give_name(runs: list[Run], run: Run, name: str) -> None:

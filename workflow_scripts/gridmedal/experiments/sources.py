@@ -5,9 +5,10 @@ import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from gridmedal import project
 from gridmedal.common import atomic, own_files
+from gridmedal.engine import project
 from gridmedal.errors import UserError
+from gridmedal.tasks import rule_file, task_modules
 
 CODE = (".py", ".html", ".css", ".typed")
 MAX_DATA_BYTES = 50 * 2**20
@@ -19,20 +20,20 @@ def _under(folder: Path) -> Iterable[Path]:
 
 
 def snapshot() -> dict[str, bytes]:
-    """The workflow and all its code, by their paths in a folder like one from `gridmedal init`."""
+    """Read the workflow and all its code, by their paths in a folder like one from `gridmedal init`."""
     workflow, package = project.shipped(), own_files.PACKAGE
     files = {"Snakefile": workflow / "Snakefile"}
-    files |= {
-        str(p.relative_to(workflow)): p for part in ("rules", "envs", "profiles") for p in _under(workflow / part)
-    }
+    for part in ("rules", "envs", "profiles"):
+        files |= {str(path.relative_to(workflow)): path for path in _under(workflow / part)}
+    files |= {f"rules/{task}.smk": rule_file(task, workflow) for task in task_modules()}
     for root in reversed(own_files.roots()):
-        own = (path for path in _under(root) if path.suffix == ".py")
-        named = {f"{own_files.FOLDER}/{path.relative_to(root)}": path for path in own}
-        files |= {
-            name: path for name, path in named.items() if not name.split("/")[1].startswith(("gridmedal", "snakemake_"))
-        }
-    code = (path for path in _under(package) if path.suffix in CODE and not path.is_relative_to(package / "shipped"))
-    files |= {str(project.OWN_PACKAGE / path.relative_to(package)): path for path in code}
+        for path in _under(root):
+            is_ours = path.relative_to(root).parts[0].startswith(("gridmedal", "snakemake_"))
+            if path.suffix in CODE and not is_ours:
+                files[f"{own_files.FOLDER}/{path.relative_to(root)}"] = path
+    for path in _under(package):
+        if path.suffix in CODE and not path.is_relative_to(package / "shipped"):
+            files[str(project.OWN_PACKAGE / path.relative_to(package))] = path
     return {name: path.read_bytes() for name, path in files.items()}
 
 

@@ -1,7 +1,5 @@
 """Score a grid of recipes over seeds and folds, and rank them."""
 
-import io
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,125 +8,126 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import yaml
-from matplotlib.figure import Figure
 
-from gridmedal.common import atomic
 from gridmedal.common.digests import digest
-from gridmedal.config import TASKS, merged
-from gridmedal.errors import UserError
+from gridmedal.common.nested import merge
+from gridmedal.engine.config import load_config
+from gridmedal.engine.request import Workflow
+from gridmedal.engine.task import task_class
+from gridmedal.engine.variants import Variant
+from gridmedal.errors import UserError, require_count
 from gridmedal.experiments import grid as grids
-from gridmedal.experiments import history
-from gridmedal.experiments.comparing import examples
-from gridmedal.experiments.trials import Trials, require_count
-from gridmedal.project import load_config
-from gridmedal.report.judging import Side, judged
-from gridmedal.variants import Variant
+from gridmedal.experiments import history, sweep_files
+from gridmedal.experiments.history import Run
+from gridmedal.report.judging import Side, judge
+
+
+@dataclass
+class Plan:
+    """What to sweep."""
+
+    task: str
+    recipe: str
+    grid: Mapping[str, Sequence[Any]]
+    seeds: int = 1
+    folds: int | None = None
+
+
+@dataclass
+class Row:
+    """One combination of settings. It has no `mean` unless all its trials finished."""
+
+    settings: dict[str, Any]
+    mean: float | None = None
+    spread: float | None = None
+    seeds: int = 0
+    like_best: bool = False
+    runs: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Sweep:
     trainings: int
-    """How many were missing."""
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    """Best first. A row whose trials did not all finish has no `mean`, and comes last."""
+    """How many the cache lacked."""
+    rows: list[Row] = field(default_factory=list)
+    """Best first."""
     winner: str = ""
-    """As YAML, to paste into `config.yaml`."""
+    """As YAML."""
     folder: Path | None = None
     data: str = ""
     error: str | None = None
 
+    def varied_keys(self) -> list[str]:
+        """List the keys that have several values, or all if none has."""
+        keys = list(self.rows[0].settings)
+        return [key for key in keys if len({str(row.settings[key]) for row in self.rows}) > 1] or keys
+
     def table(self) -> pd.DataFrame:
-        """With a column for each key that has several values."""
-        keys = [key for key in self.rows[0]["settings"] if len({str(row["settings"][key]) for row in self.rows}) > 1]
-        settings = pd.DataFrame([{key: row["settings"][key] for key in keys or row["settings"]} for row in self.rows])
-        figures = pd.DataFrame(self.rows).drop(columns="settings")
+        keys = self.varied_keys()
+        settings = pd.DataFrame([{key: row.settings[key] for key in keys} for row in self.rows])
+        figures = pd.DataFrame(map(vars, self.rows)).drop(columns="settings")
         return settings.rename(columns={name: f"{name}_setting" for name in figures}).join(figures)
 
 
-def _row(settings: dict[str, Any], by_seed: list[list[history.Run | None]]) -> tuple[dict[str, Any], Side | None]:
-    """A seed's folds together score every training example once."""
-    row: dict[str, Any] = {
-        "settings": settings,
-        "mean": None,
-        "spread": None,
-        "seeds": 0,
-        "like_best": False,
-        "runs": [],
-    }
-    finished = [[run for run in folds if run] for folds in by_seed]
-    if finished != by_seed:
-        return row, None
-    finished = list({folds[0].seed: folds for folds in finished}.values())
-    side = Side(
-        [pd.concat(map(examples, folds), ignore_index=True) for folds in finished], finished[0][0].seed is not None
-    )
-    scores = side.scores if finished[1:] else np.array([run.facts["score"] for run in finished[0]])
-    figures = {"mean": float(side.scores.mean()), "spread": float(scores.std(ddof=1)) if len(scores) > 1 else None}
-    return row | figures | {"seeds": len(finished), "runs": [run.id for folds in finished for run in folds]}, side
+def _score(row: Row, runs: Sequence[Run | None]) -> Side | None:
+    """Fill in the row's figures. A seed's folds together score every training example once."""
+    by_seed: dict[int | None, list[Run]] = {}
+    for run in dict.fromkeys(runs):  # A model that learns nothing gives the same run under every seed.
+        if run is None:
+            return None
+        by_seed.setdefault(run.seed, []).append(run)
+    tables = [pd.concat([run.examples() for run in folds], ignore_index=True) for folds in by_seed.values()]
+    side = Side(tables, learns=None not in by_seed)
+    finished = [run for folds in by_seed.values() for run in folds]
+    scores = side.scores if len(by_seed) > 1 else np.array([run.facts.score for run in finished])
+    row.mean, row.seeds, row.runs = float(side.scores.mean()), len(by_seed), [run.id for run in finished]
+    row.spread = float(scores.std(ddof=1)) if len(scores) > 1 else None
+    return side
 
 
-def _plot(sweep: Sweep) -> bytes:
-    rows = [row for row in sweep.rows if row["mean"] is not None][:40]
-    figure = Figure(figsize=(7, 1.2 + 0.3 * len(rows)), layout="constrained")
-    axes = figure.add_subplot(xlabel=f"holdout score on {sweep.data} data: mean and spread (blue: like the best)")
-    for place, row in enumerate(rows):
-        axes.errorbar(
-            row["mean"], -place, xerr=row["spread"], fmt="o", color="tab:blue" if row["like_best"] else "grey"
-        )
-    labels = [", ".join(f"{key}={value}" for key, value in row["settings"].items())[:70] for row in rows]
-    axes.set_yticks([-place for place in range(len(rows))], labels, parse_math=False)
-    figure.savefig(buffer := io.BytesIO(), format="png", dpi=120)
-    return buffer.getvalue()
+def _variants(name: str, recipe: Mapping[str, Any], plan: Plan) -> list[Variant]:
+    first_seed = int(recipe["seed"]) if str(recipe.get("seed")).isdigit() else 0
+    seeds = [None, *range(first_seed + 1, first_seed + plan.seeds)]
+    folds = [(number + 1, plan.folds) for number in range(plan.folds)] if plan.folds else [None]
+    return [Variant(name, seed, fold) for seed in seeds for fold in folds]
 
 
-def _save(sweep: Sweep, folder: Path) -> None:
-    table = sweep.table()
-    for column in table.columns[: table.columns.get_loc("mean")]:
-        if table[column].dtype == object:  # Lists, or values of several types.
-            table[column] = table[column].map(json.dumps)
-    files = {"table.parquet": table.assign(data=sweep.data).to_parquet(), "plot.png": _plot(sweep)}
-    for name, content in (files | {"winner.yaml": sweep.winner.encode()}).items():
-        if not (folder / name).exists():  # The folder is named by the runs, so what is there is right, or the user's.
-            atomic.write(folder / name, content)
-    sweep.folder = folder
+def sweep(plan: Plan, changes: Mapping[str, Any], options: Sequence[str], dry_run: bool) -> Sweep:
+    """`changes` are to `config.yaml`, and `options` go to Snakemake."""
+    require_count(plan.seeds, "seeds", 1, 100)
+    require_count(plan.folds, "folds", 2, 20)
+    task, config = task_class(plan.task), load_config(**changes)
+    key = task.config_key("recipes")
+    base = config.as_written()[key].get(plan.recipe)
+    if base is None:
+        raise UserError(f"There is no {plan.task} recipe '{plan.recipe}'. config.yaml lists them.")
 
+    def recipe_for(settings: dict[str, Any]) -> dict[str, Any]:
+        return {"extends": plan.recipe, **grids.nest(settings, base)}
 
-def sweep(
-    changes: Mapping[str, Any], task: str, recipe: str, grid: Mapping[str, Sequence[Any]], seeds: int,
-    folds: int | None, dry_run: bool, options: Sequence[str],
-) -> Sweep:  # fmt: skip
-    require_count(seeds, "seeds", 1, 100)
-    require_count(folds, "folds", 2, 20)
-    config, key = load_config(**changes), f"{task}_recipes"
-    if task not in TASKS or recipe not in (known := config.as_written()[key]):
-        raise UserError(f"There is no {task} recipe '{recipe}'. config.yaml lists them.")
-    points = grids.combinations(grid, seeds * (folds or 1))
-    recipes = {f"{recipe[:50]}-{digest(p)[:6]}": {"extends": recipe, **grids.nested(p, known[recipe])} for p in points}
-    changes = merged(dict(changes), {key: recipes})
-    whole = load_config(**changes).as_written()[key]
-    each_fold = [(number + 1, folds) for number in range(folds)] if folds else [None]
-    firsts = {name: int(seed) if (seed := str(whole[name].get("seed"))).isdigit() else 0 for name in recipes}
-    variants = [
-        Variant(name, firsts[name] + n if n else None, f) for name in recipes for n in range(seeds) for f in each_fold
-    ]
-    trials = Trials(task, variants, changes, options)
+    points = grids.combine(plan.grid, plan.seeds * (plan.folds or 1))
+    rows = {f"{plan.recipe[:50]}-{digest(point)[:6]}": Row(point) for point in points}
+    changes = merge(dict(changes), {key: {name: recipe_for(row.settings) for name, row in rows.items()}})
+    recipes = load_config(**changes).as_written()[key]
+    variants = [variant for name in rows for variant in _variants(name, recipes[name], plan)]
+    answer = Workflow(changes, options).ask([task.holdout_job(str(variant)) for variant in variants], dry_run)
     if dry_run:
-        return Sweep(trials.trainings)
+        return Sweep(answer.trainings)
 
-    answer = trials.run()
-    by_id = {run.id: run for run in history.all_runs(config.results, task)}
-    runs = (by_id.get(job["run"]) for job in answer.jobs)
-    scored = [_row(point, [[next(runs) for _ in each_fold] for _ in range(seeds)]) for point in points]
-    scored.sort(key=lambda pair: -pair[0]["mean"] if pair[1] else np.inf)
-    (best, best_side), found = scored[0], Sweep(trials.trainings, [row for row, _ in scored], error=answer.error)
-    if best_side is None:
+    by_id = {run.id: run for run in history.all_runs(config.results, plan.task)}
+    runs: dict[str, list[Run | None]] = {name: [] for name in rows}
+    for variant, job in zip(variants, answer.jobs, strict=True):
+        runs[variant.recipe].append(by_id.get(job.run or ""))
+    sides = {name: side for name, row in rows.items() if (side := _score(row, runs[name]))}
+    if not sides:
         raise UserError(answer.error or "No trial finished. The logs are in results/logs/.")
-    for row, side in scored:
-        row["like_best"] = bool(side) and judged(side or best_side, best_side).verdict == "unclear"
-    winner = {f"{recipe[:54]}_tuned": {"extends": recipe, **grids.nested(best["settings"], known[recipe])}}
-    found.winner, found.data = (
-        yaml.safe_dump({key: winner}, sort_keys=False, default_flow_style=None),
-        answer.jobs[0]["data"],
-    )
-    _save(found, config.results / task / "sweeps" / digest(found.rows)[:8])
+    ranking = sorted(sides, key=lambda name: -sides[name].scores.mean())
+    for name in ranking:
+        rows[name].like_best = judge(sides[name], sides[ranking[0]]).verdict == "unclear"
+    failed = [name for name in rows if name not in sides]
+    winner = {key: {f"{plan.recipe[:54]}_tuned": recipe_for(rows[ranking[0]].settings)}}
+    found = Sweep(answer.trainings, [rows[name] for name in (*ranking, *failed)], error=answer.error)
+    found.winner, found.data = yaml.safe_dump(winner, sort_keys=False, default_flow_style=None), answer.jobs[0].data
+    found.folder = config.results / plan.task / "sweeps" / digest([vars(row) for row in found.rows])[:8]
+    sweep_files.save(found, found.folder)
     return found

@@ -35,30 +35,27 @@ def _edge(a: Node, b: Node) -> str:
     return f"M{a.x - side} {a.y + 32} H{a.x - side - 14} V{b.y + 12} H{b.x - side}"
 
 
-def rule_graph(records: dict[str, Record]) -> Graph:
-    """One node a rule, in rows by depth. An edge that a longer path implies is left out."""
+def rule_graph(records: dict[str, Record], task: str) -> Graph:
+    """Draw one node for each rule, in rows by depth. An edge that a longer path implies is left out."""
     jobs: dict[str, list[Record]] = {}
-    for name, facts in records.items():
-        jobs.setdefault(name.partition("/")[0], []).append(facts)
-    before = {
-        rule: sorted({name.partition("/")[0] for facts in own for name in facts["after"]} & jobs.keys())
+    for built in records.values():
+        jobs.setdefault(built.rule, []).append(built)
+    parents = {
+        rule: sorted({records[name].rule for built in own for name in built.after if name in records})
         for rule, own in jobs.items()
     }
     nodes: dict[str, Node] = {}
+    depths: dict[str, int] = {}
+    ancestors: dict[str, set[str]] = {}
     edges = []
-    rows: list[list[Node]] = []
-    above: dict[str, set[str]] = {}
-    for rule in TopologicalSorter(before).static_order():
-        own, indirect = jobs[rule], {ancestor for parent in before[rule] for ancestor in above[parent]}
-        above[rule] = indirect | set(before[rule])
-        node = Node(rule.partition("_")[2], len(own), sum(r["seconds"] for r in own), max(r["peak_mb"] for r in own))
-        depth = max((round(nodes[parent].y / STEP_Y) + 1 for parent in before[rule]), default=0)
-        rows += [[]] if depth == len(rows) else []
-        node.y, nodes[rule] = depth * STEP_Y, node
-        rows[depth].append(node)
-        edges += [(nodes[parent], node) for parent in before[rule] if parent not in indirect]
-    width = max(map(len, rows)) * STEP_X
-    for row in rows:
-        for place, node in enumerate(row):
-            node.x = (place + 0.5) * STEP_X
-    return Graph(list(nodes.values()), [_edge(*edge) for edge in edges], width, (len(rows) - 1) * STEP_Y + BOX_HEIGHT)
+    for rule in TopologicalSorter(parents).static_order():
+        indirect = {ancestor for parent in parents[rule] for ancestor in ancestors[parent]}
+        ancestors[rule] = indirect | set(parents[rule])
+        depths[rule] = max((depths[parent] + 1 for parent in parents[rule]), default=0)
+        seconds, peak_mb = sum(job.seconds for job in jobs[rule]), max(job.peak_mb for job in jobs[rule])
+        place = list(depths.values()).count(depths[rule]) - 1
+        position = (place + 0.5) * STEP_X, depths[rule] * STEP_Y
+        nodes[rule] = Node(rule.removeprefix(f"{task}_"), len(jobs[rule]), seconds, peak_mb, *position)
+        edges += [_edge(nodes[parent], nodes[rule]) for parent in parents[rule] if parent not in indirect]
+    width = max(node.x for node in nodes.values()) + STEP_X / 2
+    return Graph(list(nodes.values()), edges, int(width), max(depths.values()) * STEP_Y + BOX_HEIGHT)

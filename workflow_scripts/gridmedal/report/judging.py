@@ -55,7 +55,7 @@ def _of_the_examples(gains: NDArray[Any], examples: pd.DataFrame) -> Variance:
     return variance / table["stratum"].nunique() ** 2, freedom
 
 
-def judged(new: Side, old: Side, pool: Side | None = None) -> Judgement:
+def judge(new: Side, old: Side, pool: Side | None = None) -> Judgement:
     """A 95 % t interval for `new` − `old`, from both variances with Satterthwaite's degrees of freedom.
 
     A side with one seed is taken to vary like `pool`, or else like the other side. The part of the seeds' luck that

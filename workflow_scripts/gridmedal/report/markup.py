@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from PIL import Image
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+    if seconds < 10:
+        return f"{seconds:.1f} s"
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
 
 
 def data_uri(content: bytes, media_type: str) -> str:
@@ -34,6 +37,20 @@ def render(module_file: str, **values: Any) -> str:
     return environment.get_template(path.with_suffix(".html").name).render(values)
 
 
-def write_section(out: Path, html: str, **headline: str) -> None:
-    """`headline` has `task`, `title`, `data`, `recipe`, `metric`, `score` and `interval`, for the top of the page."""
-    (out / "section.json").write_text(json.dumps({"html": html, **headline}))
+@dataclass
+class Headline:
+    """What the top of the page says about a task."""
+
+    task: str
+    title: str
+    metric: str
+    data: str
+    recipe: str
+    score: str
+    interval: str
+    note: str = ""
+    """What the data is, if its kind is one of the task's own."""
+
+
+def write_section(out: Path, html: str, headline: Headline) -> None:
+    (out / "section.json").write_text(json.dumps({"html": html, **vars(headline)}))

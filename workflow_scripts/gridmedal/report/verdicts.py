@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from gridmedal.report.judging import Side, judged
+from gridmedal.report.judging import Side, judge
 from gridmedal.report.markup import render
 
 Seeds = Sequence[tuple[str, Sequence[int]]]
@@ -26,7 +26,7 @@ def verdicts(scores: Sequence[Path], recipes: Seeds, digits: int) -> list[dict[s
     rows = []
     for (name, _), other in zip(recipes[1:], sides[1:], strict=True):
         if other.seeds[0]["row"].equals(sides[0].seeds[0]["row"]):
-            found = judged(sides[0], other)
+            found = judge(sides[0], other)
             rows.append(
                 {
                     "recipe": name,

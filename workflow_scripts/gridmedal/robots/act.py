@@ -1,10 +1,16 @@
 """Predict actions for any snapshots with a trained model."""
 
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from gridmedal.common import checkpoint, stored_model
 from gridmedal.errors import UserError
+from gridmedal.robots.data import snapshots as reading
 from gridmedal.robots.data.probe import fixed_snapshots
 from gridmedal.robots.derive import derived
 from gridmedal.robots.kinds import chances_of, chances_on_the_cpu
@@ -30,13 +36,16 @@ class Prediction:
         return drawing.as_text(drawing.scene(self.table, row, self.chances[row]))
 
 
-def act(snapshots: Table, name: str | Path, path: Path) -> Prediction:
+def act(given: str | Path | Sequence[Mapping[str, Any]], path: Path) -> Prediction:
+    """Predict for a JSON file or a list of snapshots, with the model at `path`."""
+    if isinstance(given, str | Path):
+        name, snapshots = str(given), reading.read(Path(given))
+    else:
+        name = "the list"
+        snapshots = reading.parse([msgspec.Raw(json.dumps(snapshot).encode()) for snapshot in given], name)
     header, arrays = stored_model.load(path, "robots")
-    kind, groups, expected = (
-        header["recipe"]["model"],
-        header["recipe"]["features"],
-        arrays.pop(checkpoint.CHECKS, None),
-    )
+    kind, groups = header["recipe"]["model"], header["recipe"]["features"]
+    expected = arrays.pop(checkpoint.CHECKS, None)
     model, fixed = Model(header["facts"], arrays), derived(fixed_snapshots(), groups, "probe")
     probe = fingerprints(fixed)
     if changed := [feature for feature, value in header["probe"].items() if probe.get(feature) != value]:

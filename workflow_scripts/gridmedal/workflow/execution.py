@@ -1,12 +1,10 @@
 """How and where a job runs: its Python, environment, threads, resources and device. None of it names an artifact."""
 
-import argparse
 import json
 import math
 import os
 import shlex
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +13,14 @@ from snakemake.utils import available_cpu_count
 
 from gridmedal.cache.pins import pins_of
 from gridmedal.common.own_files import PACKAGE
-from gridmedal.config import Config
+from gridmedal.engine.config import Config
 
+FORCED = "GRIDMEDAL_FORCED"
 KEEP_FREED_MEMORY = "MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456 MALLOC_TOP_PAD_=268435456"
-"""Or glibc hands a training step's buffers back to the kernel each time, and has to fault them in again.
+"""Without these, glibc hands a training step's buffers back to the kernel each time, and has to fault them in again.
 
 The lanes' own heaps ignore the threshold for trimming. Only the padding keeps them.
 """
-
-
-def trains(rule: str) -> bool:
-    return rule.endswith("_train")
 
 
 class Execution:
@@ -51,22 +46,18 @@ class Execution:
     def on_cluster(self) -> bool:
         return self.on_node or bool(self._workflow.non_local_exec)
 
-    def _handed_down(self, variable: str, names: Iterable[object]) -> list[str]:
-        """A cluster's job is not given these options, so it inherits them through the environment."""
-        if not self.on_node:
-            os.environ[variable] = json.dumps(sorted(map(str, names)))
-        return list(json.loads(os.environ.get(variable, "[]")))
+    def trains(self, rule: str) -> bool:
+        return any(rule == task.training_rule for task in self._config.tasks.values())
 
     def forced(self) -> list[str]:
-        """The rules and files of `--forcerun`, or "*"."""
-        settings = self._workflow.dag_settings
-        return self._handed_down("GRIDMEDAL_FORCED", ["*"] if settings.forceall else settings.forcerun)
+        """List the rules and files of `--forcerun`, or "*" for `--forceall`.
 
-    def until(self) -> list[str]:
-        """From the command line, since Snakemake's settings for the DAG do not exist while it reads the rules."""
-        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-        parser.add_argument("--until", "-U", nargs="*", default=[])
-        return self._handed_down("GRIDMEDAL_UNTIL", parser.parse_known_args()[0].until)
+        A cluster's job is not given these options, so it inherits them through the environment.
+        """
+        if not self.on_node:
+            settings = self._workflow.dag_settings
+            os.environ[FORCED] = json.dumps(["*"] if settings.forceall else sorted(map(str, settings.forcerun)))
+        return list(json.loads(os.environ.get(FORCED, "[]")))
 
     @property
     def python(self) -> str:
@@ -74,23 +65,27 @@ class Execution:
         python = ["python", "-I"] if self.in_conda else [sys.executable, "-P"]
         return shlex.join([*python, str(PACKAGE / "cache/launch.py")])
 
-    def launcher(self, wildcards: Any) -> str:
-        return f"env {KEEP_FREED_MEMORY} {self.python}" if wildcards.stage == "cuties_train" else self.python
+    @property
+    def python_keeping_memory(self) -> str:
+        return f"env {KEEP_FREED_MEMORY} {self.python}"
 
     def _file(self, name: str) -> Path:
         return Path(self._workflow.basedir, "envs", f"{name}.yaml")
 
     def environment_file(self, rule: str) -> Path:
-        return self._file("cuda" if self._wants_cuda and (trains(rule) or not self.on_cluster) else "cpu")
+        return self._file("cuda" if self._wants_cuda and (self.trains(rule) or not self.on_cluster) else "cpu")
 
     def environment(self, wildcards: Any) -> str:
         return str(self.environment_file(getattr(wildcards, "stage", "")))
 
-    def all_cores(self, wildcards: Any) -> int:
+    def all_cores(self, _: Any) -> int:
+        return self._config.cluster_threads if self.on_cluster else int(self._workflow.cores)
+
+    def shared_cores(self, wildcards: Any) -> int:
+        """All cores, or a share of them while a sweep has several trainings to run side by side."""
         if self.on_cluster:
-            return self._config.cluster_threads
-        sharing = self.side_by_side if wildcards.stage.endswith(("_train", "_predict")) else 1
-        return max(self.one_core(wildcards), int(self._workflow.cores) // sharing)
+            return self.all_cores(wildcards)
+        return max(self.one_core(wildcards), self.all_cores(wildcards) // self.side_by_side)
 
     def one_core(self, _: Any) -> int:
         """One real core's share of `--cores`, which may be more than the machine has."""
@@ -101,7 +96,7 @@ class Execution:
 
     def device(self, wildcards: Any, threads: int) -> str:
         """On a cluster only training has the GPU. It takes `threads` so that Snakemake does not rerun for a change."""
-        return "cpu" if self.on_cluster and not trains(wildcards.stage) else self._config.device
+        return "cpu" if self.on_cluster and not self.trains(wildcards.stage) else self._config.device
 
     def resources(self, mem_mb: int, runtime: int, gpu: bool = False) -> dict[str, Any]:
         """`gpu`: it asks for one where the configuration says so."""

@@ -1,205 +1,154 @@
-"""The words in which a rule declares its stage, and the jobs that follow from those declarations.
+"""Work out each job from its rule's declaration, and tell Snakemake what it needs to run it."""
 
-An artifact's path holds its identity, which depends on all before it. So an input cannot be a path: it names a rule,
-and the graph works the path out, through `rules.NAME.input` and `rules.NAME.params`.
-"""
-
-import json
 import os
+import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
-from pathlib import Path
-from string import Formatter
-from types import SimpleNamespace
 from typing import Any
 
 from gridmedal.cache import explain, store
 from gridmedal.cache.job import Job, Source
-from gridmedal.common.own_files import module_file
+from gridmedal.common import typed_json
+from gridmedal.engine.config import Config
+from gridmedal.engine.task import JobName
 from gridmedal.errors import UserError, exit_on_user_error
-from gridmedal.workflow import edges, until
+from gridmedal.workflow import edges
 from gridmedal.workflow.execution import Execution
+from gridmedal.workflow.rule_inputs import After, DataFrom, JobsNamed, MadeBy, RuleInput, Script, as_list, evaluate
 
-Find = Callable[[Any], Any]
-InputFunction = Callable[[Any], list[str]]
-
-
-class Asking(SimpleNamespace):
-    """Wildcards without a key. Given these, an input function says what it stands for, in `role` and `found`."""
+WILDCARD = re.compile(r"\{(\w+)(?:,[^{}]*)?\}")
+"""As Snakemake writes one: its name, and perhaps a regular expression for its values."""
 
 
-def asked(function: InputFunction, **wildcards: str) -> tuple[str, Any]:
-    question = Asking(**wildcards)
-    function(question)
-    return question.role, question.found
+@dataclass
+class Output:
+    """What a rule's `artifact(…)` declared."""
 
+    label: str
+    defaults: dict[str, str]
+    task: str | None
 
-def _filled(value: Any, wildcards: Any) -> Any:
-    value = value(wildcards) if callable(value) else value
-    return value.format(**vars(wildcards)) if isinstance(value, str) else value
+    @cached_property
+    def wildcards(self) -> list[str]:
+        return WILDCARD.findall(self.label)
 
-
-def _as_list(found: Any) -> list[Any]:
-    return [] if found is None else list(found) if isinstance(found, list | tuple) else [found]
+    def fill(self, wildcards: dict[str, str]) -> str:
+        return WILDCARD.sub(lambda match: str(wildcards[match[1]]), self.label)
 
 
 class Graph:
-    def __init__(self, rules: Any, results: Path, execution: Execution) -> None:
-        self._rules, self._results, self._execution = rules, results, execution
-        self._labels: dict[str, str] = {}
-        self._defaults: dict[str, dict[str, str]] = {}
+    def __init__(self, get_rule: Callable[[str], Any], config: Config, execution: Execution) -> None:
+        self._get_rule, self._config, self._execution = get_rule, config, execution
+        self._outputs: dict[str, Output] = {}
         self._jobs: dict[tuple[str, str], Job] = {}
-        self._twinned: list[str] = []
-        self.data: dict[str, Callable[[], str]] = {}
-        """For each task, what kind of data it runs on."""
+        self.data = {name: task.data_type(name, config, self.job) for name, task in config.tasks.items()}
+        self.task_being_read: str | None = None
+        """The Snakefile sets this while it includes a task's rules."""
+
+    # The words that rules are written in. `rule_inputs.py` explains the inputs.
 
     def artifact(self, pattern: str, **defaults: str) -> str:
-        """`output:`, for RULE/LABEL. The label has the rule's wildcards, some of which may have `defaults`."""
-        rule, _, self._labels[rule] = pattern.partition("/")
-        self._defaults[rule] = defaults
-        return f"{self._results}/cache/{{stage,{rule}}}/{self._labels[rule]}-{{key,[0-9a-f]+}}{store.STAMP}"
+        """Declare the `output:` RULE/LABEL. The label holds the rule's wildcards, which may have `defaults`."""
+        rule, _, label = pattern.partition("/")
+        self._outputs[rule] = Output(label, defaults, self.task_being_read)
+        return f"{self._config.results}/cache/{{stage,{rule}}}/{label}-{{key,[0-9a-f]+}}{store.STAMP}"
 
-    def log_of(self, rule: str) -> str:
-        return f"{self._results}/logs/{{stage}}/{self._labels[rule]}-{{key}}.log"
+    def log_of(self, rule: str = "") -> str:
+        """Declare the `log:` of a rule. By default it is the one whose artifact was just declared."""
+        label = self._outputs[rule or next(reversed(self._outputs))].label
+        return f"{self._config.results}/logs/{{stage}}/{label}-{{key}}.log"
 
-    def script(self, *modules: str | Find) -> InputFunction:
-        """The stage's module, then any that it loads by name. Each is one of this package, or else the user's."""
+    def script(self, *modules: Any) -> Script:
+        return Script(self, modules)
 
-        def find(wildcards: Any) -> list[str]:
-            names = (name for module in modules for name in _as_list(_filled(module, wildcards)))
-            return [f"gridmedal.{name}" if module_file(f"gridmedal.{name}") else name for name in names]
+    def made_by(self, *rules: str, when: Callable[[Any], bool] | None = None, **given: Any) -> MadeBy:
+        return MadeBy(self, rules, given, when)
 
-        return self._input("script", find)
+    def after(self, *rules: str, **given: Any) -> After:
+        return After(self, rules, given)
 
-    def made_by(self, *rules: str | Find, when: Find | None = None, **given: Any) -> InputFunction:
-        """Those rules' artifacts. Wildcards pass on unless `given`, where a list gives an artifact for each value."""
-        return self._input("input", lambda w: self._find(rules, given, w) if when is None or when(w) else None)
+    def jobs_named(self, names: Callable[[Any], Sequence[JobName]]) -> JobsNamed:
+        return JobsNamed(self, names)
 
-    def after(self, *rules: str, **given: Any) -> InputFunction:
-        """A check: it must finish first, but is no part of the identity."""
-        return self._input("after", lambda w: self._find(rules, given, w))
+    def data_from(self, source: Callable[[Any], Source | None]) -> DataFrom:
+        return DataFrom(self, source)
 
-    def data_from(self, source: Callable[[Any], Source | None]) -> InputFunction:
-        """Supplied or generated data, identified by its content."""
-        return self._input("input", source)
+    # From a rule to its job
 
-    def _find(self, rules: tuple[str | Find, ...], given: Mapping[str, Any], wildcards: Any) -> Job | list[Job]:
-        values = vars(wildcards) | {name: _filled(value, wildcards) for name, value in given.items()}
-        jobs = []
-        for rule in (name for named in rules for name in _as_list(_filled(named, wildcards))):
-            if rule not in self._labels:
-                raise UserError(
-                    f"An input is made_by('{rule}'), but no rule has artifact('{rule}/…'). Correct the name."
-                )
-            names = [name for _, name, _, _ in Formatter().parse(self._labels[rule]) if name]
-            known = self._defaults[rule] | values
-            if missing := [name for name in names if name not in known]:
-                raise UserError(f"made_by('{rule}') needs a value for its wildcard, as in {missing[0]}='…'.")
-            for choice in product(*(_as_list(known[name]) for name in names)):
-                jobs.append(self.job(rule, **dict(zip(names, choice, strict=True))))
-        several = (
-            len(rules) > 1 or callable(rules[0]) or any(isinstance(value, list | tuple) for value in values.values())
-        )
-        return jobs if several else jobs[0]
+    def output_of(self, rule: str) -> Output:
+        if rule not in self._outputs:
+            raise UserError(f"The rule {rule} is needed, but none has artifact('{rule}/…'). Correct the name.")
+        return self._outputs[rule]
 
-    def _input(self, role: str, find: Find) -> InputFunction:
-        def function(wildcards: Any) -> list[str]:
-            if isinstance(wildcards, Asking):
-                wildcards.role, wildcards.found = role, find(SimpleNamespace(**vars(wildcards)))
-                return []
-            if self._execution.on_node:
-                return []
-            with exit_on_user_error():
-                job = self._of(wildcards)
-                if self._follows_a_twin(job):
-                    return [str(until.twin_stamp(job)), *edges.again([job.stamp], needed=True)] * (role == "script")
-                if role == "script":
-                    return edges.again([job.stamp], needed=not job.done)
-                found = _as_list(find(SimpleNamespace(**dict(wildcards.items()))))
-                makers = (item.maker if isinstance(item, Source) else item for item in found)
-                return self._edges(filter(None, makers), job)
+    def job(self, rule: str, **wildcards: str) -> Job:
+        output = self.output_of(rule)
+        wildcards = output.defaults | wildcards
+        if missing := [name for name in output.wildcards if name not in wildcards]:
+            raise UserError(f"The rule {rule} has the wildcard `{missing[0]}`, but was asked for without it.")
+        label = output.fill(wildcards)
+        if (rule, label) not in self._jobs:
+            self._jobs[rule, label] = self._plan(rule, label, wildcards)
+        return self._jobs[rule, label]
 
-        return function
-
-    def _edges(self, makers: Iterable[Job], job: Job) -> list[str]:
-        if job.done:
-            return edges.toward(makers, job.stamp, done=True)
-        return [str(until.twin_stamp(maker) if self._follows_a_twin(maker) else maker.stamp) for maker in makers]
-
-    def twin_rules(self) -> list[str]:
-        """See `until.py`."""
-        rules = [rule for rule in self._execution.until() if rule in self._labels]
-        self._twinned = rules if len(rules) > 1 else []
-        return until.twin_rules({rule: self._labels[rule] for rule in self._twinned})
-
-    def _follows_a_twin(self, job: Job) -> bool:
-        return job.rule in self._twinned and not job.done
-
-    def followers(self, job: Job) -> list[str]:
-        """Inputs that keep the jobs of `--until` in the DAG, though nothing else depends on them."""
-        return [str(other.stamp) for other in job.pending() if self._follows_a_twin(other)] if self._twinned else []
-
-    def all_inputs(self, wildcards: Any) -> list[str]:
-        if self._execution.on_node:
-            return []
-        job = self._of(wildcards)
-        return [*self._edges(job.before, job), *edges.again([until.twin_stamp(job)], needed=True)]
+    def _plan(self, rule: str, label: str, wildcards: dict[str, str]) -> Job:
+        declared = self._get_rule(rule)
+        modules, checks, inputs = [], [], {}
+        for name, rule_input in declared.input.items():
+            if not isinstance(rule_input, RuleInput):
+                raise UserError(f"The input `{name}` of {rule} is a path. Use made_by(…), or just open the file.")
+            found = rule_input.resolve(wildcards)
+            if isinstance(rule_input, Script):
+                modules += found
+            elif isinstance(rule_input, After):
+                checks += as_list(found)
+            elif found is not None:
+                inputs[name] = found
+        if not modules:
+            raise UserError(f"The rule {rule} has no script. Add the input script=script('MODULE').")
+        settings, hints = evaluate(declared.params.settings, wildcards), evaluate(declared.params.hints, wildcards)
+        job = Job(self._config.results / "cache", rule, label, modules, inputs, settings, hints, checks, wildcards)
+        job.task = self._outputs[rule].task
+        kinds = [self.data[job.task].kind()] if job.task else [maker.data for maker in job.makers]
+        job.data = " and ".join(dict.fromkeys(kinds))
+        job.trains = self._execution.trains(rule)
+        job.environment = self._execution.environment_file(rule) if self._execution.in_conda else None
+        job.forced = bool(self._forced) and not self._forced.isdisjoint({"*", rule, os.path.abspath(job.stamp)})
+        return job
 
     @cached_property
     def _forced(self) -> set[str]:
-        return {name for given in self._execution.forced() for name in (given, os.path.abspath(given))}
+        names = self._execution.forced()
+        return {*names, *map(os.path.abspath, names)}
 
-    def job(self, rule: str, **wildcards: str) -> Job:
-        wildcards = self._defaults[rule] | wildcards
-        label = self._labels[rule].format(**wildcards)
-        if (rule, label) not in self._jobs:
-            declared, inputs = getattr(self._rules, rule), {}
-            others: dict[str, list[Any]] = {"script": [], "after": []}
-            for name, function in declared.input.items():
-                if not callable(function):
-                    raise UserError(f"The input `{name}` of {rule} is a path. Use made_by(…), or just open the file.")
-                role, found = asked(function, **wildcards)
-                if role in others:
-                    others[role] += _as_list(found)
-                elif found is not None:
-                    inputs[name] = found
-            if not others["script"]:
-                raise UserError(f"The rule {rule} has no script. Add the input script=script('MODULE').")
-            settings = _filled(declared.params.settings, SimpleNamespace(**wildcards))
-            job = Job(self._results / "cache", rule, label, others["script"], inputs, settings, others["after"])
-            job.hints = _filled(getattr(declared.params, "hints", {}), SimpleNamespace(**wildcards))
-            kind = self.data.get(rule.partition("_")[0])
-            job.data = kind() if kind else " and ".join(dict.fromkeys(maker.data for maker in job.makers))
-            job.environment = self._execution.environment_file(rule) if self._execution.in_conda else None
-            job.forced = bool(self._forced) and bool(self._forced & {"*", rule, os.path.abspath(job.stamp)})
-            self._jobs[rule, label] = job
-        return self._jobs[rule, label]
+    # Functions that Snakemake calls with a job's wildcards
 
-    def _of(self, wildcards: Any) -> Job:
-        """The job of a path. A cluster's job starts here, with nothing but its own wildcards."""
-        job = self.job(wildcards.stage, **{name: v for name, v in wildcards.items() if name not in ("stage", "key")})
-        if job.identity != wildcards.key:
-            sys.exit(f"error: the code, settings or data of {job.rule} changed during the run. Run the workflow again.")
+    def _job_of(self, wildcards: Any) -> Job:
+        """A cluster's job starts here, with nothing but the wildcards of its own path."""
+        own = {name: value for name, value in wildcards.items() if name not in ("stage", "key")}
+        with exit_on_user_error():
+            job = self.job(wildcards.stage, **own)
+            if job.identity != wildcards.key:
+                sys.exit(f"error: the code, settings or data of {job.rule} changed during the run. Run it again.")
         return job
 
-    def _spec(self, wildcards: Any, may_force: bool) -> str:
+    def paths_for_snakemake(self, rule_input: RuleInput, wildcards: Any) -> list[str]:
+        if self._execution.on_node:
+            return []
+        job = self._job_of(wildcards)
         with exit_on_user_error():
-            job = self._of(wildcards)
-            return json.dumps(job.spec() | {"forced": job.forced and may_force})
+            if isinstance(rule_input, Script):
+                return edges.rerun_marker([job.stamp], needed=not job.done)
+            found = as_list(rule_input.resolve(job.wildcards))
+            makers = [item.maker if isinstance(item, Source) else item for item in found]
+            return edges.stamps_of(filter(None, makers), job.stamp, job.done)
 
-    # Snakemake does not compare a parameter that takes `input` with its earlier value.
-    def twin_spec(self, wildcards: Any, input: Any) -> str:
-        return self._spec(wildcards, may_force=True)
-
-    def twin_why(self, wildcards: Any, input: Any) -> str:
-        job = self._of(wildcards)
-        return f"{job.rule} {job.label}: {explain.why(job)}"
+    # These two take `input`, because Snakemake then does not compare them with their earlier values.
 
     def spec(self, wildcards: Any, input: Any) -> str:
-        return self._spec(wildcards, may_force=wildcards.stage not in self._twinned)
+        return typed_json.encode(self._job_of(wildcards).spec())
 
     def why(self, wildcards: Any, input: Any) -> str:
-        job = self._of(wildcards)
-        return f"{job.rule} {job.label}: stop here" if self._follows_a_twin(job) else self.twin_why(wildcards, input)
+        job = self._job_of(wildcards)
+        return f"{job.rule} {job.label}: {explain.reason_to_run(job)}"

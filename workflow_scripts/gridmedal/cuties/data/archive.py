@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from gridmedal.common.csv_table import Row, by_id, read_table
+from gridmedal.cuties.data.csv_table import Row, by_id, read_table
 from gridmedal.cuties.data.zip_or_folder import Members, normal_name
 from gridmedal.errors import UserError
 

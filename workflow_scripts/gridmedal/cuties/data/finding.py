@@ -1,38 +1,59 @@
 """Find the Cuties data that the user put in `data/`."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
 
 from gridmedal.cuties.data.oxford import ANNOTATIONS, PHOTOS
+from gridmedal.cuties.data.zip_or_folder import Members
 from gridmedal.errors import UserError
 
 COMPETITION = "neoai-2026-day-1-cv"
 DATA = Path("data")
+INCOMPLETE = re.compile(
+    rf"{COMPETITION}|oxford|^(images|annotations)\.t|\.zip\.(crdownload|part|download)$", re.IGNORECASE
+)
+"""The names of what looks like the task's data, half downloaded or half unpacked."""
 
 
 def is_oxford(path: Path) -> bool:
     return any((path / name).exists() for name in (PHOTOS, ANNOTATIONS)) and not (path / "train.csv").exists()
 
 
-def supplied() -> Path | None:
-    """The Kaggle zip, else its unpacked folder, else Oxford's archives. None only if there is nothing at all."""
-    entries = sorted(DATA.glob("[!.]*")) if DATA.is_dir() else []
-    entries = [e for e in entries if not e.name.lower().startswith(("robots", "readme", "thumbs.db", "desktop.ini"))]
+def _may_be_the_contests(path: Path) -> bool:
+    """Another task's data may have a `train.csv` too. A damaged zip counts, so that it is reported."""
+    try:
+        members = Members(path)
+        listing = members.find("train.csv")
+        return bool(listing) and (
+            any(name.lower().endswith(".png") for name in members.names)
+            or b"img" in members.read(str(listing))[:2000].lower()
+        )
+    except UserError:
+        return True
+
+
+def search_data_folder(is_another_tasks: Callable[[Path], bool]) -> Path | None:
+    """Look for the Kaggle zip, then its unpacked folder, then Oxford's archives. Other files are left alone."""
+    entries = [entry for entry in sorted(DATA.glob("[!.]*")) if not is_another_tasks(entry)]
     folders = [entry for entry in entries if entry.is_dir()]
     zips = [entry for entry in entries if entry.suffix.lower() == ".zip"]
-    for found in (
-        [path for path in zips if path.stem == COMPETITION],
-        zips,
-        [DATA] * (DATA / "train.csv").exists(),
-        [folder for folder in folders if any(folder.rglob("train.csv"))],
-        [folder for folder in (DATA, *folders) if is_oxford(folder)],
+    unpacked_here = [DATA] if DATA / "train.csv" in entries else []
+    for candidates, fits in (
+        (zips, lambda path: path.stem == COMPETITION),
+        (zips, _may_be_the_contests),
+        (unpacked_here, _may_be_the_contests),
+        (folders, _may_be_the_contests),
+        ([DATA, *folders], is_oxford),
     ):
+        found = list(filter(fits, candidates))
         if len(found) > 1:
             raise UserError(f"Both {found[0]} and {found[1]} could be the Cuties data. Name one in cuties_data.")
         if found:
             return found[0]
-    if entries:
+    if incomplete := [entry for entry in entries if INCOMPLETE.search(entry.name)]:
         raise UserError(
-            f"{entries[0]} is not the contest's zip, its unpacked folder or Oxford's two archives. "
+            f"{incomplete[0]} is not the contest's zip, its unpacked folder or Oxford's two archives. "
             "Complete or remove it, or set cuties_data to a path or to `practice`."
         )
     return None

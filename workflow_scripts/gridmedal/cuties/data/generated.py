@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from gridmedal.common.parallel import thread_map
 from gridmedal.cuties import converter
 from gridmedal.cuties.data.fingerprint import survey_archive
+from gridmedal.cuties.data.parallel import thread_map
 
 Pet = tuple[NDArray[np.uint8], NDArray[np.bool_]]
 """Cell colours (128, 128, 3) and the pet's cells (128, 128)."""

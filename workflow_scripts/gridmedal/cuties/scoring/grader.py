@@ -2,14 +2,17 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
 from gridmedal.common import atomic
-from gridmedal.common.grade import Grade
+from gridmedal.common.grade import Grade, grade_or_reject, submission_files
 from gridmedal.common.intervals import mean_interval
 from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.data.fingerprint import data_kind
 from gridmedal.cuties.data.holdout import holdout_rows
+from gridmedal.cuties.data.sources import in_the_contests_form
 from gridmedal.cuties.scoring import diagnosis, submission_file
 from gridmedal.errors import UserError
 
@@ -17,8 +20,9 @@ from gridmedal.errors import UserError
 class CutiesGrader:
     SUFFIXES = (".csv", ".gz", ".zip", ".tsv", ".xlsx", ".xls", ".ods")
 
-    def __init__(self, archive: Path, data: str, split: str | None) -> None:
-        self._source, self._data = Archive(archive), data
+    def __init__(self, data: str | Path, split: str | None) -> None:
+        self._source = Archive(in_the_contests_form(data))
+        self._data = data_kind(self._source)
         # A class's key has no training images.
         train = self._source.train() if split == "holdout" or not self._source.is_key() else []
         self._holdout = {f"holdout_{row:04d}": train[row] for row in holdout_rows(len(train))} if train else {}
@@ -39,7 +43,10 @@ class CutiesGrader:
             first = next(rows, None)
         return self._split or ("holdout" if first and first.values[0] in self._holdout else "test")
 
-    def __call__(self, path: Path) -> Grade:
+    def grade_all(self, submissions: Sequence[Path]) -> list[Grade]:
+        return [grade_or_reject(file, self.grade) for file in submission_files(submissions, self.SUFFIXES)]
+
+    def grade(self, path: Path) -> Grade:
         split, source = self._split_of(path), self._source
         renders = source.test() if split == "test" else {name: row[1] for name, row in self._holdout.items()}
         causes = diagnosis.causes(path, submission_file.field_lengths(path, renders), renders, source)

@@ -10,11 +10,11 @@ from typing import IO, cast
 
 import pandas as pd
 
-from gridmedal.common.csv_table import Row, stream_rows
-from gridmedal.common.parallel import thread_map
 from gridmedal.common.user_files import check_file, refuse_oversize
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.data.csv_table import Row, stream_rows
+from gridmedal.cuties.data.parallel import thread_map
 from gridmedal.cuties.data.zip_or_folder import is_clutter, normal_name
 from gridmedal.cuties.scoring import rle
 from gridmedal.cuties.scoring.dice import pixel_dice

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from gridmedal.common.parallel import thread_map
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.data.parallel import thread_map
 
 
 def run(out: Path, archive: Path, test: Path, test_masks: Path | None = None) -> dict[str, int]:

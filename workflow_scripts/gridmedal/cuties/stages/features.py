@@ -7,10 +7,10 @@ from typing import Any, Literal
 import pandas as pd
 from numpy.typing import NDArray
 
-from gridmedal.common.parallel import thread_map
 from gridmedal.cuties import channels
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.data.parallel import thread_map
 from gridmedal.cuties.data.probe import feature_probe
 from gridmedal.cuties.data.shards import ShardWriter
 from gridmedal.cuties.features import glyph_features

@@ -16,10 +16,11 @@ from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.geometry import CELL, CELLS
 from gridmedal.cuties.ink import brightest, ink_of, ink_rule
 from gridmedal.cuties.scoring import write_up
+from gridmedal.cuties.scoring.charts import chart
 from gridmedal.report import verdicts
-from gridmedal.report.charts import chart
-from gridmedal.report.markup import png, render, write_section
+from gridmedal.report.markup import Headline, png, render, write_section
 
+REPLICA_NOTE = "Oxford-IIIT Pet photos (Parkhi et al., 2012), drawn by gridmedal's converter, not the contest's."
 SHOWN = 3
 ZOOM_CELLS = 12
 
@@ -98,7 +99,6 @@ def run(out: Path, scores: list[Path], models: list[Path], archive: Path, recipe
         false_alarm=pictures.FALSE_ALARM,
         **_examples(selected, archive),
     )
-    headline = {"recipe": names[0], "score": rows[0]["dice"], "interval": rows[0]["interval"]}
-    write_section(
-        out, html, task="cuties", title="Terminal Cuties", data=data, metric="Dice on the holdout", **headline
-    )
+    figures = {"recipe": names[0], "score": rows[0]["dice"], "interval": rows[0]["interval"]}
+    note = REPLICA_NOTE if data == "replica" else ""
+    write_section(out, html, Headline("cuties", "Terminal Cuties", "Dice on the holdout", data, **figures, note=note))

@@ -5,9 +5,9 @@ import gzip
 import io
 from pathlib import Path
 
-from gridmedal.common.parallel import thread_map
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.data.parallel import thread_map
 from gridmedal.cuties.data.shards import Shards
 from gridmedal.cuties.decision import pet_cells
 from gridmedal.cuties.ink import ink_of, ink_rule

@@ -1,5 +1,6 @@
 """Find a data folder's files, in any of the contest's three layouts."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from gridmedal.errors import UserError
@@ -11,13 +12,13 @@ SNAPSHOTS = "observations.json"
 MAX_BYTES = 4 * 2**30
 
 
-def supplied() -> Path | None:
-    """The data that the user put in `data/`. None only if there is nothing like it."""
+def search_data_folder(is_another_tasks: Callable[[Path], bool]) -> Path | None:
+    """Find the data that the user put in `data/`. Return None only if there is nothing like it."""
     if DEFAULT.exists() or DEFAULT.is_symlink():
         return DEFAULT
     patterns = ("[Rr]obots*", f"*/{SNAPSHOTS}", f"*/*/{SNAPSHOTS}", f"*/*/*/{SNAPSHOTS}")
     for stray in (path for pattern in patterns for path in DEFAULT.parent.glob(pattern)):
-        if not stray.parts[1].startswith("."):
+        if not stray.parts[1].startswith(".") and not is_another_tasks(stray):
             raise UserError(f"{stray} is not in {DEFAULT}. Unpack or move the data there, or set robots_data.")
     return None
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from gridmedal.common.signatures import checked_arguments, problems
+from gridmedal.common.signatures import checked_arguments, describe_problems
 from gridmedal.errors import UserError
 from gridmedal.robots import kinds
 
@@ -16,7 +16,8 @@ def checked(place: str, values: dict[str, Any]) -> tuple[dict[str, Any], list[st
     try:
         recipe = schema.model_validate(values)
     except ValidationError as error:
-        raise UserError(f"The configuration is wrong:{problems(error, schema, f'{place}.')}") from None
+        problems = describe_problems(error, schema, lambda key: f"{place}.{key}")
+        raise UserError(f"The configuration is wrong:{problems}") from None
     whole = {"features": [], **recipe.model_dump(mode="json")}
     if kind is not own:
         arguments = checked_arguments(own.estimator, kind.arguments(recipe), f"{place}, for {own.__file__}")

@@ -1,4 +1,4 @@
-"""Fit a classifier to all robots, or one to each."""
+"""Seed and fit a scikit-learn classifier, and turn what it predicts into six probabilities."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
-from gridmedal.common.progress import progress
 from gridmedal.errors import UserError
-from gridmedal.robots.model import feature_names, matrix, rows_of
+from gridmedal.robots.per_robot import fit_each, input_columns, predict_each
 from gridmedal.robots.table import Array, Table
-from gridmedal.robots.world import ROBOTS, Action
+from gridmedal.robots.world import Action
 
 Fitted = tuple[list[str], list[Any]]
 """The columns, and one estimator or one for each robot."""
@@ -28,28 +27,29 @@ def seeded(make: Callable[..., Any], arguments: dict[str, Any], seed: int) -> An
 
 
 def fit_estimators(table: Table, labels: Array, new: Callable[[], Any], per_robot: bool) -> Fitted:
-    columns = ["robot", *(name for name in feature_names(table) if name != "published.robot")]
-    groups = [rows_of(robot, table) for robot in range(ROBOTS)] if per_robot else [np.arange(len(labels))]
-    estimators = []
-    for rows in progress(groups, "estimators", len(groups)):
-        estimator = new() if len(set(labels[rows])) > 1 else DummyClassifier()
-        estimator.fit(matrix(table, columns, rows).astype(np.float32), labels[rows].astype(int))
-        estimators.append(estimator)
-    return columns, estimators
+    def fit(inputs: Array, actions: Array) -> Any:
+        estimator = new() if len(set(actions)) > 1 else DummyClassifier()
+        estimator.fit(inputs.astype(np.float32), actions.astype(int))
+        return estimator
+
+    return input_columns(table), fit_each(table, labels, per_robot, fit)
+
+
+def _probabilities(estimator: Any, inputs: Array) -> Array:
+    probabilities = np.zeros((len(inputs), len(Action)))
+    if hasattr(estimator, "predict_proba"):
+        probabilities[:, estimator.classes_] = estimator.predict_proba(inputs)
+        return probabilities
+    actions = np.asarray(estimator.predict(inputs))
+    if actions.shape != (len(inputs),) or not np.isin(actions, list(Action)).all():
+        raise UserError(f"{estimator!r:.60} does not predict one action a row. Return a classifier.")
+    return np.eye(len(Action))[actions.astype(int)]
 
 
 def estimated_chances(fitted: Fitted, table: Table) -> Array:
     columns, estimators = fitted
-    numbers = table["robot"] * (len(estimators) > 1)
-    chances = np.zeros((len(numbers), len(Action)))
-    for number in np.unique(numbers):
-        rows, estimator = np.flatnonzero(numbers == number), estimators[number]
-        inputs = matrix(table, columns, rows).astype(np.float32)
-        if hasattr(estimator, "predict_proba"):
-            chances[np.ix_(rows, estimator.classes_)] = estimator.predict_proba(inputs)
-        else:
-            actions = np.asarray(estimator.predict(inputs))
-            if actions.shape != rows.shape or not np.isin(actions, list(Action)).all():
-                raise UserError(f"{estimator!r:.60} does not predict one action a row. Return a classifier.")
-            chances[rows, actions.astype(int)] = 1
-    return chances
+
+    def by_estimator(number: int, inputs: Array) -> Array:
+        return _probabilities(estimators[number], inputs.astype(np.float32))
+
+    return predict_each(table, columns, len(estimators) > 1, by_estimator)

@@ -2,15 +2,17 @@
 
 import re
 from codecs import BOM_UTF8
+from collections.abc import Sequence
 from pathlib import Path
 
-from gridmedal.common.grade import Grade
+from gridmedal.common.grade import Grade, grade_or_reject, submission_files
 from gridmedal.errors import UserError
 from gridmedal.robots import missions
 from gridmedal.robots.data import snapshots
 from gridmedal.robots.data.actions import read_actions
 from gridmedal.robots.data.layout import TEST_SPLITS, Layout, score_name
 from gridmedal.robots.data.origin import data_kind
+from gridmedal.robots.data.sources import in_the_contests_form
 from gridmedal.robots.rooms import room_numbers
 from gridmedal.robots.scoring import metric
 from gridmedal.robots.table import Table
@@ -29,8 +31,6 @@ def _split_by_name(files: list[Path], available: list[str]) -> str:
 
 
 class RobotsGrader:
-    SUFFIXES = (".json",)
-
     def __init__(self, root: Path, split: str | None, files: list[Path]) -> None:
         layout = Layout(root)
         split = split or _split_by_name(files, [name for name in TEST_SPLITS if layout.answers(name)])
@@ -43,7 +43,7 @@ class RobotsGrader:
         self._robots, self._rooms = table["robot"], room_numbers(table | missions.compute(table, observations))
         self._labels, self._data, self._split = read_actions(answers, len(self._robots)), data_kind(layout), split
 
-    def __call__(self, path: Path) -> Grade:
+    def grade(self, path: Path) -> Grade:
         right = read_actions(path, len(self._labels)) == self._labels
         low, high = metric.interval(right, self._robots, self._rooms)
         with path.open("rb") as file:
@@ -51,3 +51,9 @@ class RobotsGrader:
         return Grade(
             str(path), self._data, score_name(self._split), metric.score(right, self._robots), (low, high), note
         )
+
+
+def grade_all(data: str | Path, submissions: Sequence[Path], split: str | None) -> list[Grade]:
+    files = submission_files(submissions, (".json",))
+    grader = RobotsGrader(in_the_contests_form(data), split, files)
+    return [grade_or_reject(file, grader.grade) for file in files]

@@ -8,7 +8,7 @@ import numpy as np
 from gridmedal.cache import record
 from gridmedal.common import stored_model
 from gridmedal.report import verdicts
-from gridmedal.report.markup import render, write_section
+from gridmedal.report.markup import Headline, render, write_section
 from gridmedal.robots.data import parquet
 from gridmedal.robots.scoring import drawing
 from gridmedal.robots.scoring.comparison import read_scores, score_cells
@@ -62,14 +62,22 @@ def run(
     ]
     selected = holdouts[0]
     html = render(
-        __file__, rows=compared, robots=robots, verdicts=verdicts.as_html(seeds, recipes, 1),
-        splits=scored_recipes[selected["recipe"]], actions=drawing.ACTION_NAMES,
+        __file__,
+        rows=compared,
+        robots=robots,
+        verdicts=verdicts.as_html(seeds, recipes, 1),
+        splits=scored_recipes[selected["recipe"]],
+        actions=drawing.ACTION_NAMES,
         subgoals=drawing.SUBGOAL_NAMES,
-    )  # fmt: skip
-    headline = {
-        "data": selected["data"],
-        "recipe": selected["recipe"],
-        "score": f"{selected['score']:.1f}",
-        "interval": "{:.1f} to {:.1f}".format(*selected["interval"]),
-    }
-    write_section(out, html, task="robots", title="Robot Chasing", metric="% right on the holdout", **headline)
+    )
+    headline = Headline(
+        task="robots",
+        title="Robot Chasing",
+        metric="% right on the holdout",
+        data=selected["data"],
+        recipe=selected["recipe"],
+        score=f"{selected['score']:.1f}",
+        interval="{:.1f} to {:.1f}".format(*selected["interval"]),
+        note="Simulated robots, not the contest's." if selected["data"] == "simulated" else "",
+    )
+    write_section(out, html, headline)

@@ -4,19 +4,12 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
-from functools import reduce
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from gridmedal.common.own_files import PACKAGE
-from gridmedal.common.user_files import as_text
-from gridmedal.config import Config, checked_config, merged
 from gridmedal.errors import UserError
 
 PARTS = ("Snakefile", "config.yaml", "rules", "envs", "profiles")
-BLOCKS = ("_recipes", "_practice")
 IGNORED = ("/data/", "/results/", "/segmented/", "/.venv/", ".snakemake/", "__pycache__/")
 OWN_PACKAGE = Path("workflow_scripts/gridmedal")
 
@@ -39,23 +32,6 @@ def snakemake_command(arguments: Sequence[str], workflow: Path | None = None) ->
     return [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(workflow / "Snakefile"), *arguments]
 
 
-def read_config(path: Path) -> dict[str, Any]:
-    try:
-        values = yaml.load(as_text(path.read_bytes(), path), getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {}
-    except yaml.YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(values, dict):
-        raise UserError(f"{path} must hold lines like `key: value`. Correct it, or empty it.")
-    # A block whose every line is commented out changes nothing.
-    return {key: value for key, value in values.items() if value is not None or not str(key).endswith(BLOCKS)}
-
-
-def load_config(**changes: Any) -> Config:
-    """The shipped settings, then the current folder's `config.yaml`, then `changes`."""
-    paths = dict.fromkeys(path.resolve() for path in (shipped() / "config.yaml", Path("config.yaml")) if path.exists())
-    return checked_config(reduce(merged, [*map(read_config, paths), changes], {}))
-
-
 def init(folder: Path) -> None:
     """Write an editable copy of the workflow and its code. Nothing is overwritten."""
     copies = {shipped() / part: folder / part for part in PARTS} | {PACKAGE: folder / OWN_PACKAGE}
@@ -70,4 +46,6 @@ def init(folder: Path) -> None:
     ignore = folder / ".gitignore"
     present = ignore.read_text("utf-8", "replace") if ignore.exists() else ""
     with ignore.open("a", encoding="utf-8") as file:
-        file.write("\n" * bool(present) + "".join(f"{line}\n" for line in IGNORED if line not in present.splitlines()))
+        if present:
+            file.write("\n")
+        file.writelines(f"{line}\n" for line in IGNORED if line not in present.splitlines())

@@ -6,12 +6,15 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from gridmedal.common.handout_folders import emptied_on_failure
 from gridmedal.errors import UserError
 from gridmedal.robots import missions
 from gridmedal.robots.data import snapshots
 from gridmedal.robots.data.actions import read_actions
 from gridmedal.robots.data.json_list import read_items
 from gridmedal.robots.data.layout import SNAPSHOTS, TEST_SPLITS, Layout
+from gridmedal.robots.data.origin import data_kind
+from gridmedal.robots.data.sources import in_the_contests_form
 from gridmedal.robots.rooms import HOLDOUT_SHARE, held_out, room_numbers
 from gridmedal.robots.table import Array, Table
 
@@ -59,8 +62,14 @@ def _write(folder: Path, table: Table, rows: Array, labelled: bool) -> None:
         (folder / "labels.json").write_text(json.dumps(table["label"][rows].tolist()))
 
 
-def hand_out(root: Path, kind: str, students: Path, key: Path) -> dict[str, int]:
-    layout = Layout(root)
+def hand_out(data: str | Path, students: Path, key: Path) -> dict[str, int]:
+    layout = Layout(in_the_contests_form(data))
+    kind = data_kind(layout)
+    with emptied_on_failure(students, key, kind):
+        return _split_into(layout, kind, students, key)
+
+
+def _split_into(layout: Layout, kind: str, students: Path, key: Path) -> dict[str, int]:
     labelled = [split for split in TEST_SPLITS if layout.snapshots(split) and layout.answers(split)]
     parts = [_read(layout, split) for split in ("train", *labelled[-1:])]
     table = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -75,11 +84,13 @@ def hand_out(root: Path, kind: str, students: Path, key: Path) -> dict[str, int]
         offered -= len(test)
     train = np.flatnonzero(~np.isin(rooms, rooms[test]))
     if not len(test) or not len(train):
-        raise UserError(f"{root} has too few different rooms to split. Give more rows.")
+        raise UserError(f"{layout.root} has too few different rooms to split. Give more rows.")
     _write(students / "train", table, train, labelled=True)
     _write(students / "test_public", table, test, labelled=False)
     _write(key / "test_public", table, test, labelled=True)
     (students / "sample_predictions.json").write_text(json.dumps([0] * len(test)))
-    readme = README.format(train=f"{len(train):,}", test=f"{len(test):,}") + CREDIT * (kind == "official")
+    readme = README.format(train=f"{len(train):,}", test=f"{len(test):,}")
+    if kind == "official":
+        readme += CREDIT
     (students / "README.md").write_text(readme, "utf-8")
     return {"train": len(train), "test": len(test), "left_out": offered - len(train)}

@@ -12,10 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from gridmedal.common.parallel import thread_map
+from gridmedal.common.handout_folders import emptied_on_failure
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.data.fingerprint import data_kind
 from gridmedal.cuties.data.holdout import holdout_rows
+from gridmedal.cuties.data.parallel import thread_map
+from gridmedal.cuties.data.sources import in_the_contests_form
 from gridmedal.cuties.geometry import CELL, CELLS
 from gridmedal.cuties.ink import block_sums
 from gridmedal.errors import UserError
@@ -82,8 +85,14 @@ def _list(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> N
         csv.writer(file, lineterminator="\n").writerows([header, *rows])
 
 
-def hand_out(archive: Path, kind: str, students: Path, key: Path) -> dict[str, int]:
-    source = Archive(archive)
+def hand_out(data: str | Path, students: Path, key: Path) -> dict[str, int]:
+    source = Archive(in_the_contests_form(data))
+    kind = data_kind(source)
+    with emptied_on_failure(students, key, kind):
+        return _split_into(source, kind, students, key)
+
+
+def _split_into(source: Archive, kind: str, students: Path, key: Path) -> dict[str, int]:
     train = [Pet(*row) for row in source.train()]
     if source.find("test_labels.csv"):
         masks = source.test_masks()
@@ -94,7 +103,7 @@ def hand_out(archive: Path, kind: str, students: Path, key: Path) -> dict[str, i
     kept = _without_copies(source, train, test)
     if len(kept) < 2:
         raise UserError(
-            f"{archive} leaves fewer than two training images that are no copies of test images. Give more."
+            f"{source.path} leaves fewer than two training images that are no copies of test images. Give more."
         )
     # In an order that nobody can work out, since a row's place would give its name away.
     parts = {part: random.SystemRandom().sample(pets, len(pets)) for part, pets in (("train", kept), ("test", test))}

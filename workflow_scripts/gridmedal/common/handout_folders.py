@@ -2,17 +2,17 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import permutations
 from pathlib import Path
 
-from gridmedal.cache.store import remove
 from gridmedal.common.user_files import GENERATED, MARKER, require_empty
 from gridmedal.errors import UserError
 
 
-def require_apart(students: Path, key: Path, data: Path) -> None:
+def require_separate(students: Path, key: Path, data: Path) -> None:
     named = {"the students' folder": students, "the key": key}
     for (inner, path), (outer, around) in permutations(named.items()):
         # In lower case, since a Mac's disk does not tell cases apart.
@@ -25,8 +25,8 @@ def require_apart(students: Path, key: Path, data: Path) -> None:
 
 
 @contextmanager
-def filling(students: Path, key: Path, kind: str) -> Iterator[None]:
-    """If it fails, both are left empty. Generated data keeps its kind, and nothing else of its marker."""
+def emptied_on_failure(students: Path, key: Path, kind: str) -> Iterator[None]:
+    """Make both folders. Generated data keeps its kind, and nothing else of its marker."""
     try:
         for folder in (students, key):
             folder.mkdir(parents=True, exist_ok=True)
@@ -34,6 +34,7 @@ def filling(students: Path, key: Path, kind: str) -> Iterator[None]:
                 (folder / MARKER).write_text(json.dumps({"data": kind}))
         yield
     except BaseException:
-        for entry in (entry for folder in (students, key) if os.path.isdir(folder) for entry in list(folder.iterdir())):
-            remove(entry)
+        for folder in filter(os.path.isdir, (students, key)):
+            for entry in list(folder.iterdir()):
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
         raise
