@@ -8,10 +8,12 @@ RUN := $(BIN)/python -m
 setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("gridmedal needs Python 3.11+: make PYTHON=python3.11 ...")'
-	$(PYTHON) -m venv .venv
-	$(RUN) pip install --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("gridmedal needs Python 3.11+: make PYTHON=python3.11 ...")'
+	@$(PYTHON) -m venv .venv
+	@echo "Installing into .venv, which takes a few minutes."
+	@$(RUN) pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+	@echo "Done. Now: source .venv/bin/activate"
 
 demo: setup
 	$(RUN) snakemake all results/demo/report.html --configfile profiles/demo.yaml

@@ -1,4 +1,7 @@
-"""Names of the feature channels, and what a mirror does to them."""
+"""Name the feature channels, in the order of `features.py`, and say what a mirror does to them.
+
+To check a change: `snakemake results/cuties/features/train`.
+"""
 
 from gridmedal.errors import UserError
 

@@ -1,4 +1,8 @@
-"""Draw a photo as coloured ASCII art in the contest's format."""
+"""Draw a photo as coloured ASCII art in the contest's format. The replica and the practice data are drawn by this.
+
+To check a change: `gridmedal segment PHOTO`, and look at the overlay. A change here makes other data, so its scores
+cannot be compared with earlier ones.
+"""
 
 import io
 from functools import cache

@@ -1,4 +1,9 @@
-"""The 13 glyph features of each cell. Their order is in `channels.py`."""
+"""Compute the 13 glyph features of each cell: the ink in its 3×3 sub-blocks, its colour, and all its ink.
+
+`channels.py` names them, in this order. Name a new channel there too.
+
+To check a change: `gridmedal compare cuties --seeds 3`. `api.features()` opens the result.
+"""
 
 from itertools import pairwise
 

@@ -1,4 +1,7 @@
-"""Breadth-first search in all rooms at once. A set of cells is one 64-bit word a room."""
+"""Find walking distances by breadth-first search, in all rooms at once. A set of cells is one 64-bit word a room.
+
+To check a change: `pytest tests/robots/test_tables.py`, then `gridmedal compare robots --seeds 3`.
+"""
 
 import numpy as np
 

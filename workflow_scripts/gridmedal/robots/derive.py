@@ -12,7 +12,10 @@ def with_features(table: Table, groups: Mapping[str, Compute], name: str | Path)
     """All of it in one go. The workflow takes these steps as stages."""
     table = table | missions.compute(table, name)
     table |= subgoals.compute(table)
-    return table | {c: v for group, compute in groups.items() for c, v in group_columns(group, compute, table).items()}
+    features: Table = {}
+    for group, compute in groups.items():
+        features |= group_columns(group, compute, table)
+    return table | features
 
 
 def derived(table: Table, groups: Sequence[str], name: str | Path) -> Table:

@@ -1,4 +1,7 @@
-"""From a mission's text to its family, phrasing and the objects X and Y."""
+"""Parse each mission's text into its family, its phrasing, and the objects X and Y.
+
+To check a change: `pytest tests/robots/data`, then `gridmedal compare robots --seeds 3`.
+"""
 
 import re
 from pathlib import Path
@@ -46,11 +49,16 @@ _SENTENCES = {
 def _phrasing(template: str) -> int | None:
     for family, sentence in _SENTENCES.items():
         match = sentence.fullmatch(template)
-        if match and match[1] in VERBS[family] and template != "move X":  # Move it, or move to it?
-            if family == Family.PUT:
-                beside = match[2] == "beside"
-                return VERBS[family][match[1]] if (match[1] == "place") == beside else 9 if beside else 8
-            return VERBS[family][match[1]]
+        if not match or match[1] not in VERBS[family] or template == "move X":  # Move it, or move to it?
+            continue
+        verb = match[1]
+        if family == Family.PUT:
+            # The contest has "place" only with "beside", and "move" only with "next to". Any other pair is a "put".
+            if match[2] == "beside" and verb != "place":
+                return list(PHRASINGS).index("put the X beside the Y")
+            if match[2] != "beside" and verb == "place":
+                return list(PHRASINGS).index("put the X next to the Y")
+        return VERBS[family][verb]
     return None
 
 
@@ -61,7 +69,7 @@ def parse_mission(text: str) -> tuple[int, ...] | None:
     if phrasing is None:
         return None
     named = [(Thing[thing.upper()], COLOURS.index(colour)) for colour, thing in _OBJECT.findall(tidy)]
-    x, y, *_ = *named, (0, 0)
+    x, y = named[0], named[1] if len(named) > 1 else (0, 0)
     return list(PHRASINGS.values())[phrasing], phrasing, *x, *y
 
 

@@ -1,4 +1,7 @@
-"""What each robot is after now, and how far away that is."""
+"""Work out what each robot is after now, and how far away that is.
+
+To check a change: `gridmedal compare robots --seeds 3`. `gridmedal errors robots` draws rooms with their sub-goals.
+"""
 
 import numpy as np
 
@@ -8,7 +11,13 @@ from gridmedal.robots.world import STEPS, Family, Subgoal, Thing
 
 
 def compute(table: Table) -> Table:
-    """Columns of width 4 have one entry a move. `aim` is the cells to face, as bits: the target, or landing cells."""
+    """Add these columns to the table:
+
+    - `subgoal`, and `target`: the cell of the thing that it is about.
+    - `aim`: the cells to face, as bits. That is the target, or for a drop the free cells beside it.
+    - `faces_aim` and `distance`: whether the robot faces one of those, and how many steps it is from standing by one.
+    - `faces_aim_after` and `distance_after`, (rows, 4): the same after each of the four moves.
+    """
     token = grid.own_token(table)
     family = table["family"]
     subgoal = np.select(

@@ -1,4 +1,7 @@
-"""Views of the 36 floor cells, in the room's own frame."""
+"""Compute planes of the 36 floor cells, in the room's own frame.
+
+To check a change: `gridmedal compare robots --seeds 3`. `api.table()` opens the result.
+"""
 
 import numpy as np
 

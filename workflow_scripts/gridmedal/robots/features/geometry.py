@@ -1,4 +1,7 @@
-"""Views of where things are: absolute positions, and offsets from the robot."""
+"""Compute where things are: absolute positions, and offsets from the robot.
+
+To check a change: `gridmedal compare robots --seeds 3`. `api.table()` opens the result.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""The published recipe's 26 planes: ten maps (rows, 64), and sixteen constants that the net spreads over the grid."""
+"""Compute the published 26 planes: ten maps (rows, 64), and sixteen constants that the net spreads over the grid.
+
+To check a change: `gridmedal compare robots --seeds 3`. `api.table()` opens the result.
+"""
 
 import numpy as np
 

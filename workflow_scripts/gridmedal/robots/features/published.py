@@ -1,4 +1,7 @@
-"""The published recipe's 37 features."""
+"""Compute the published recipe's 37 features.
+
+To check a change: `gridmedal compare robots --seeds 3`. `api.table()` opens the result.
+"""
 
 import numpy as np
 

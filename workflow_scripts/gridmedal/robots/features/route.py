@@ -1,4 +1,7 @@
-"""Views of the plan: the sub-goal, the BFS toward it, and the sub-goal after it."""
+"""Compute features of the plan: the sub-goal, the shortest way there, and the sub-goal after it.
+
+To check a change: `gridmedal compare robots --seeds 3`. `api.table()` opens the result.
+"""
 
 import numpy as np
 

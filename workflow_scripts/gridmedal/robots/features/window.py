@@ -1,4 +1,7 @@
-"""Views of the cells around the robot."""
+"""Compute what lies in the cells around the robot.
+
+To check a change: `gridmedal compare robots --seeds 3`. `api.table()` opens the result.
+"""
 
 import numpy as np
 

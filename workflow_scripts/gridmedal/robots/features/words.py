@@ -1,4 +1,7 @@
-"""Views of the mission's words, and of what the robot holds."""
+"""Compute features of the mission's words, and of what the robot holds.
+
+To check a change: `gridmedal compare robots --seeds 3`. `api.table()` opens the result.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""The published net: convolutions on the planes, joined to the 37 features, with a head for each robot."""
+"""Train the published net: convolutions on the planes, joined to the 37 features, with a head for each robot.
+
+To check a change: `gridmedal compare robots --seeds 3 --config robots_recipe=reference`.
+"""
 
 import math
 from pathlib import Path

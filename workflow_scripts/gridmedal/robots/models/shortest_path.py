@@ -1,4 +1,7 @@
-"""No learning: equal chances for the shortest actions, or straight on where there is none."""
+"""Predict without learning: the shortest actions are equally likely. Where there is no way, go straight on.
+
+To check a change: `gridmedal compare robots --config robots_recipe=shortest_path`.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,7 @@
-"""Boosted trees: one forest with the robot as a category, or one for each robot."""
+"""Fit boosted trees: one forest with the robot as a category, or one forest for each robot.
+
+To check a change: `gridmedal compare robots --seeds 3 --config robots_recipe=trees`.
+"""
 
 from pathlib import Path
 from typing import Annotated, Literal

@@ -26,7 +26,7 @@ SMALLEST_WEIGHT = 0.03
 
 
 def blend_weights(likelihoods: Array) -> Array:
-    """Mixture weights by expectation-maximisation, from each member's chance of the true actions (members, rows)."""
+    """Mixture weights by expectation-maximisation, from the members' probabilities of the truth (members, rows)."""
     weights = np.full(len(likelihoods), 1 / len(likelihoods))
     for _ in range(BLEND_STEPS):
         shares = weights[:, None] * (likelihoods + FLOOR)

@@ -52,12 +52,18 @@ class Learner:
         return truth, torch.as_tensor(bars, device=self.device).mT[:, None]
 
     def train(
-        self, views: Views, subsets: list[Choice], widths: tuple[int, ...], epochs: int, penalty: float = 0,
-        lasso: float = 0, twins: bool = False,
-    ) -> Stack:  # fmt: skip
+        self,
+        views: Views,
+        subsets: list[Choice],
+        widths: tuple[int, ...],
+        epochs: int,
+        penalty: float = 0,
+        lasso: float = 0,
+        same_start: bool = False,
+    ) -> Stack:
         """One net for each subset and robot. `penalty` weighs the squared weights against the summed loss."""
         torch.manual_seed(self.recipe.seed)
-        stack = Stack(views.mask(subsets), widths, twins)
+        stack = Stack(views.mask(subsets), widths, same_start)
         truth, bars = self._truth_and_bars(views)
         count = truth.shape[1]
         batch = min(MAX_BATCH, math.ceil(count / MIN_STEPS))
@@ -91,7 +97,7 @@ class Learner:
         return stack
 
     def likelihoods(self, stack: Stack, views: Views, shown: Tensor | float = 1) -> Array:
-        """The chance that each net gives the true action, (robots, nets, rows)."""
+        """Give each net's probability of the true action, (robots, nets, rows)."""
         truth, bars = self._truth_and_bars(views)
         chances = (stack.logits(views, shown) + bars).softmax(2)
         return chances.take_along_dim(truth[:, None, None], 2)[:, :, 0].cpu().numpy()

@@ -28,8 +28,15 @@ def importances(learner: Learner, stack: Stack, held: Views) -> list[dict[str, f
     return [dict(sorted(pairs, key=lambda pair: -pair[1])) for pairs in ranked]
 
 
-def _toggled(views: list[str], changes: list[str]) -> list[str]:
+def _toggle(views: list[str], changes: list[str]) -> list[str]:
+    """Add each change that is not among the views, and drop each that is. The last view is never dropped."""
     return sorted(set(views) ^ set(changes)) or views
+
+
+def _best_first(views: list[str], gains: Array) -> list[str]:
+    """Rank the views whose change gained anything."""
+    gain_of = dict(zip(views, gains, strict=False))
+    return sorted((view for view in views if gain_of[view] > 0), key=lambda view: -gain_of[view])
 
 
 def choose_views(learner: Learner, fit: list[Array], held: list[Array]) -> Choice:
@@ -46,20 +53,22 @@ def choose_views(learner: Learner, fit: list[Array], held: list[Array]) -> Choic
     def costs(subsets: list[Choice]) -> Array:
         used = [sorted({view for subset in subsets for view in subset[robot]}) for robot in robots]
         stack = learner.train(
-            learner.views(fit, used), subsets, SEARCH_WIDTHS, recipe.search_epochs, SEARCH_PENALTY, twins=True
+            learner.views(fit, used), subsets, SEARCH_WIDTHS, recipe.search_epochs, SEARCH_PENALTY, same_start=True
         )
         return learner.losses(stack, learner.views(held, used)) + COLUMN_PRICE * stack.mask.sum(2).cpu().numpy()
 
     for _ in progress(range(recipe.rounds), "choosing views", recipe.rounds):
-        singles = [[_toggled(chosen[r], pools[r][n : n + 1]) for r in robots] for n in range(max(map(len, pools)) + 1)]
-        alone = costs(singles)
-        gains = [dict(zip(pools[r], alone[r, -1] - alone[r], strict=False)) for r in robots]
-        helpful = [sorted((v for v in pools[r] if gains[r][v] > 0), key=lambda v: -gains[r][v]) for r in robots]
+        # Trial n adds or drops each robot's n-th view. The last trial is past every pool, and so changes nothing.
+        trials = range(max(map(len, pools)) + 1)
+        alone = costs([[_toggle(chosen[robot], pools[robot][n : n + 1]) for robot in robots] for n in trials])
+        helpful = [_best_first(pools[robot], gains=alone[robot, -1] - alone[robot]) for robot in robots]
         # Changes that help alone may not help together, as when two views say the same. Try them cumulatively.
-        combined = [[_toggled(chosen[r], helpful[r][:count]) for r in robots] for count in range(CHANGES + 1)]
-        before, chosen = chosen, [combined[best][r] for r, best in enumerate(costs(combined).argmin(axis=1))]
-        if chosen == before:
+        combined = [[_toggle(chosen[robot], helpful[robot][:n]) for robot in robots] for n in range(CHANGES + 1)]
+        best = [combined[count][robot] for robot, count in enumerate(costs(combined).argmin(axis=1))]
+        if best == chosen:
             break
+        chosen = best
         # The widest views are most of the work, so once out they are not tried again.
-        pools = [[view for view in pools[r] if view in chosen[r] or width(table, view) <= WIDEST] for r in robots]
+        for robot in robots:
+            pools[robot] = [view for view in pools[robot] if view in chosen[robot] or width(table, view) <= WIDEST]
     return chosen

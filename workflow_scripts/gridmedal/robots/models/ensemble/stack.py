@@ -16,14 +16,16 @@ PREDICT_ROWS = 512
 class Stack(nn.Module):
     mask: Tensor
 
-    def __init__(self, mask: Tensor, widths: tuple[int, ...], twins: bool = False) -> None:
-        """`mask` is (robots, nets, columns). `twins` start alike, so that only their inputs set them apart."""
+    def __init__(self, mask: Tensor, widths: tuple[int, ...], same_start: bool = False) -> None:
+        """`mask` is (robots, nets, columns). With `same_start`, only their inputs set a robot's nets apart."""
         super().__init__()
         robots, nets, columns = mask.shape
 
         def drawn(outputs: int, inputs: int, spread: float) -> Tensor:
             return (
-                (torch.randn(robots, 1 if twins else nets, outputs, inputs) * spread).expand(-1, nets, -1, -1).clone()
+                (torch.randn(robots, 1 if same_start else nets, outputs, inputs) * spread)
+                .expand(-1, nets, -1, -1)
+                .clone()
             )
 
         self.register_buffer("mask", mask)
