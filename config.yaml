@@ -2,6 +2,7 @@
 # docs/configuration.md explains every key.
 
 results: results
+borrow_from: # another project's results folder, whose cache may be reused
 device: auto # or cpu, cuda, cuda:1, mps
 report_seeds: 1 # with 3, the report can tell a trained model's gain from the luck of its seed
 

@@ -1,12 +1,8 @@
-"""How often a verdict is wrong, what a sweep costs beyond its trainings, and how `quick` ranks changes."""
+"""What a sweep costs beyond its trainings, and how `quick` ranks changes."""
 
 import os
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from benchmarks.runs import seconds
 from gridmedal import api
@@ -14,52 +10,8 @@ from gridmedal.cache import store
 from gridmedal.cuties.recipe import Augmentation
 from gridmedal.engine.config import load_config
 from gridmedal.engine.request import Workflow
-from gridmedal.experiments import history
-from gridmedal.report.judging import Side, judge
 
-POOL, SEEDS, COMPARISONS = 18, 3, 1000
-SMALL: dict[str, dict[str, Any]] = {
-    "cuties": {
-        "extends": "quick",
-        "net": {"widths": [8, 16, 24]},
-        "epochs": 6,
-        "batch_size": 8,
-        "sides": [64],
-        "prediction_sides": [64],
-    },
-    "robots": {
-        "extends": "ensemble",
-        "rounds": 0,
-        "search_epochs": 2,
-        "epochs": 4,
-        "tree_iterations": 3,
-        "members": [{"widths": [32], "nets": 1, "penalty": 5}],
-    },
-}
-
-
-def verdicts(config: dict[str, str]) -> Iterator[str]:
-    """A small recipe against itself on practice data, each side with its own seeds from one pool of trainings."""
-    random = np.random.default_rng(0)
-    for task, recipe in SMALL.items():
-        with tempfile.TemporaryDirectory() as results:
-            small: dict[str, Any] = {
-                "results": results,
-                f"{task}_data": "practice",
-                f"{task}_recipes": {"small": recipe},
-            }
-            api.sweep(task, "small", {"seed": [0]}, seeds=POOL, **small)
-            pool = [run.examples() for run in history.all_runs(Path(results), task)]
-        draws = [[pool[n] for n in random.permutation(POOL)] for _ in range(COMPARISONS)]
-        same = [judge(Side(drawn[:SEEDS]), Side(drawn[-SEEDS:])) for drawn in draws]
-        gain = float(np.median([found.interval[1] - found.interval[0] for found in same]))
-        lifted = ([table.assign(score=table["score"] + gain) for table in drawn[:SEEDS]] for drawn in draws)
-        better = [judge(Side(new), Side(drawn[-SEEDS:])) for new, drawn in zip(lifted, draws, strict=True)]
-        yield (
-            f"{task}, practice data, {COMPARISONS} comparisons of {SEEDS} seeds a side from {POOL}: "
-            f"{np.mean([found.verdict != 'unclear' for found in same]):.1%} say better or worse; a gain of {gain:.4f}, "
-            f"twice the median half-width, is found in {np.mean([found.verdict == 'better' for found in better]):.1%}"
-        )
+SEEDS = 3
 
 
 def sweep(config: dict[str, str]) -> Iterator[str]:

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import cache, cuties, cuties_step, experiments, robots
+from benchmarks import cache, cores, cuties, cuties_step, experiments, loop, robots, verdicts
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.settings import Simulation
 
@@ -13,11 +13,14 @@ CUTIES |= {
     "lengths": cuties_step.lengths,
     "idle": cache.idle,
     "verifying": cache.verifying,
-    "verdicts": experiments.verdicts,
+    "verdicts": verdicts.rates,
+    "cuties_loop": loop.cuties,
+    "two_cores": cores.two_cores,
+    "busy": cores.busy,
     "sweep": experiments.sweep,
     "ranking": experiments.ranking,
 }
-ROBOTS = {"tables": robots.tables, "recipes": robots.recipes}
+ROBOTS = {"tables": robots.tables, "recipes": robots.recipes, "robots_loop": loop.robots}
 
 
 def main() -> None:

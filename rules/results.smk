@@ -3,7 +3,7 @@ from gridmedal.workflow.hooks import Hooks
 from gridmedal.workflow.targets import Targets
 
 targets = Targets(results)
-hooks = Hooks(settings, execution, graph, targets)
+hooks = Hooks(settings, execution, graph, targets, command_line)
 task_of = lambda w: settings.tasks[w.task]
 
 

@@ -7,9 +7,8 @@ robot_files = graph.data["robots"]  # The JSON files are the user's, or the firs
 PARSED = ("robots_snapshots", "robots_missions")
 BASE = (*PARSED, "robots_subgoals")
 TABLES = (*BASE, "robots_features")
-# The holdouts `grouped` and `random` are rows of the split `train`. The score `holdout` is of both.
-held_out = lambda w: w.split not in FOLDERS
-rows = lambda w: "train" if held_out(w) else w.split
+# The holdouts `grouped` and `random` are rows of the split `train`.
+rows = lambda w: w.split if w.split in FOLDERS else "train"
 fold = lambda w: Variant.parse(w.recipe).fold_label
 groups = lambda w: robots.groups(w.recipe)
 model_code = lambda w: robots.model_modules(w.recipe)
@@ -100,7 +99,7 @@ use rule stage as robots_split with:
 
 
 use rule stage as robots_train with:
-    """Fit one model, on all training rows or without a holdout."""
+    """Fit one model: on all training rows, or without a holdout, which it then predicts."""
     input:
         script=script("robots.stages.train", model_code),
         tables=made_by(*TABLES, split="train", group=groups),
@@ -137,26 +136,22 @@ use rule stage as robots_model with:
 
 
 use rule stage as robots_predict with:
-    """Predict a test split or a holdout."""
+    """Predict a test split."""
     input:
         script=script("robots.stages.predict", model_code),
-        tables=made_by(*TABLES, split=rows, group=groups),
-        model=made_by("robots_train", holdout=lambda w: w.split if held_out(w) else "all"),
-        split=made_by("robots_split", fold=fold, when=held_out),
+        tables=made_by(*TABLES, group=groups),
+        model=made_by("robots_train", holdout="all"),
     output:
         artifact("robots_predict/{recipe}_{split}"),
     log:
         log_of(),
-    params:
-        settings=lambda w: {"holdout": w.split if held_out(w) else None},
 
 
 use rule stage as robots_score with:
     """Score a test split or a holdout."""
     input:
         script=script("robots.stages.score"),
-        predictions=made_by("robots_predict", split=lambda w: "grouped" if held_out(w) else w.split),
-        random=made_by("robots_predict", split="random", when=lambda w: w.split == "holdout"),
+        predictions=graph.jobs_named(lambda w: robots.predicting_job(w.recipe, w.split)),
         base=made_by(*BASE, split=rows),
         labels=made_by("robots_labels", split=rows),
         marker=data_from(lambda w: robot_files.marker()),
@@ -165,11 +160,7 @@ use rule stage as robots_score with:
     log:
         log_of(),
     params:
-        settings=lambda w: {
-            "name": "holdout" if held_out(w) else score_name(w.split),
-            "data": robot_files.kind(),
-            "recipe": w.recipe,
-        },
+        settings=lambda w: {"name": score_name(w.split), "data": robot_files.kind(), "recipe": w.recipe},
 
 
 use rule stage as robots_table with:
@@ -186,21 +177,20 @@ use rule stage as robots_table with:
 
 
 use rule stage as robots_notebook with:
-    """Write the contest's notebook from the code of a recipe."""
+    """Write the contest's notebook from the code of a recipe, and try it out."""
     input:
-        script=script(
-            "robots.stages.notebook",
-            "robots.hand_in.solving",
-            "robots.hand_in.stand_ins",
-            model_code,
-            lambda w: [*map(robots.group_module, groups(w))],
-        ),
+        script=script("robots.stages.notebook", model_code, lambda w: [*map(robots.group_module, groups(w))]),
     output:
         artifact("robots_notebook/{recipe}"),
     log:
         log_of(),
+    threads: all_cores
     params:
-        settings=lambda w: {"name": w.recipe, "recipe": robots.recipe_settings(w.recipe)},
+        settings=lambda w: {
+            "name": w.recipe,
+            "recipe": robots.recipe_settings(w.recipe),
+            "modules": robots.notebook_modules(w.recipe),
+        },
 
 
 use rule stage as robots_rehearsal with:
@@ -229,7 +219,7 @@ use rule stage as robots_ablation with:
         scores=made_by(
             "robots_score",
             recipe=robots.shown_recipes(),
-            split=lambda w: ["holdout", *robot_files.test_splits(labelled=True)],
+            split=lambda w: ["grouped", "random", *robot_files.test_splits(labelled=True)],
         ),
     output:
         artifact("robots_ablation/scores"),
@@ -259,7 +249,7 @@ use rule stage as robots_section with:
         scores=made_by(
             "robots_score",
             recipe=robots.shown_recipes(),
-            split=lambda w: ["holdout", *robot_files.test_splits(labelled=True)],
+            split=lambda w: ["grouped", "random", *robot_files.test_splits(labelled=True)],
         ),
         seeds=made_by(
             "robots_score", recipe=lambda w: robots.variants_of_shown_recipes(settings.report_seeds), split="grouped"
@@ -284,7 +274,8 @@ use rule download as download_robots with:
 
 # What results/robots/ shows.
 chosen = robots.recipe
-show("robots/holdout.json", made_by("robots_score", recipe=chosen, split="holdout"))
+show("robots/holdout.json", made_by("robots_score", recipe=chosen, split="grouped"))
+show("robots/random_holdout.json", made_by("robots_score", recipe=chosen, split="random"))
 for split in TEST_SPLITS:
     show(f"robots/{score_name(split)}.json", made_by("robots_score", recipe=chosen, split=split))
     predictions = made_by("robots_predict", recipe=chosen, split=split)
@@ -293,7 +284,7 @@ for split, name in FOLDERS.items():
     table = made_by("robots_table", recipe=chosen, split=split)
     show(f"robots/features/{name}.parquet", table, f"features_{split}", file="features.parquet")
 show("robots/model.safetensors", made_by("robots_model", recipe=chosen), model=True)
-show("robots/solution.ipynb", made_by("robots_notebook", recipe=chosen))
+show("robots/solution.ipynb", made_by("robots_notebook", recipe=chosen), hand_in=True, for_any_data=True)
 show("robots/rehearsal.json", made_by("robots_rehearsal", recipe=chosen, split=lambda w: robot_files.last_test_split()))
 show("robots/ablation.md", made_by("robots_ablation"))
 show("robots/audit.md", made_by("robots_audit"))

@@ -1,18 +1,22 @@
 # The words that rules are written in, and the two rules that all others inherit from. docs/architecture.md explains them.
+from gridmedal.common.nested import merge
 from gridmedal.engine.config import load_config
 from gridmedal.engine.variants import Variant, fold_of_label
 from gridmedal.errors import exit_on_user_error
 from gridmedal.tasks import rule_file
+from gridmedal.workflow.command_line import CommandLine
 from gridmedal.workflow.execution import Execution
 from gridmedal.workflow.graph import Graph
 from gridmedal.workflow.results import Results
 
 with exit_on_user_error():
-    settings = load_config(**config)  # config.yaml, then --configfile and --config
+    command_line = CommandLine(workflow.config_settings)
+    changes = merge(config, command_line.changes)
+    settings = load_config(**changes)
 
 execution = Execution(workflow, settings)
 graph = Graph(workflow.get_rule, settings, execution)
-results = Results(graph, settings, config)
+results = Results(graph, settings, changes)
 
 script = graph.script
 made_by = graph.made_by

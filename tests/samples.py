@@ -3,6 +3,8 @@
 import io
 import json
 import re
+import subprocess
+import sys
 import tarfile
 import zipfile
 from pathlib import Path
@@ -93,3 +95,22 @@ def room(floor, mission="go to the red ball", direction=0, robot=0, carrying=Non
     image = [[[2, 0]] * 8, *([[2, 0], *(codes[c] for c in line), [2, 0]] for line in lines), [[2, 0]] * 8]
     snapshot = {"robot_id": robot, "image": image, "direction": direction, "mission": mission, "carrying": carrying}
     return json.loads(json.dumps(snapshot))
+
+
+def apply_diff(folder, diff):
+    """Make the edit of a `diff` block, whose first line names the file."""
+    first, *lines = diff.splitlines()
+    path = folder / first.removeprefix("# ")
+    old, new = ("".join(f"{line[1:]}\n" for line in lines if line[0] != other) for other in "+-")
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def write_the_digits_task(folder):
+    """Follow docs/own-task.md up to its first run. Returns the lines of code."""
+    files = {text.split()[1]: text for text in (*blocks("own-task.md", "python"), *blocks("own-task.md", "snakemake"))}
+    write_folder(folder, {name: text.encode() for name, text in files.items()})
+    with (folder / "config.yaml").open("a") as config:
+        config.write(blocks("own-task.md", "yaml")[0])
+    subprocess.run(blocks("own-task.md", "sh")[0].replace("python", sys.executable), shell=True, cwd=folder, check=True)
+    return [line for text in files.values() for line in text.splitlines() if line.strip()]

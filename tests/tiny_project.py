@@ -33,7 +33,7 @@ FACTOR, IDLE = {factor}, {idle}
 def run(out, given, rate=0):
     text, extra = (given / "{reads}" if given.is_dir() else given).read_text(), {extra}
     key = repr(["{name}", FACTOR, IDLE, rate, text, extra])
-    with open(os.environ["COMPUTED"], "a") as log:
+    with open(os.environ["GRIDMEDAL_COMPUTED"], "a") as log:
         print(key, file=log)
     (out / "{writes}").write_text(f"{name}({{FACTOR}},{{rate}},{{text}},{{extra}})" + {luck})
     return {{"key": key}}
@@ -47,7 +47,7 @@ STAGES = {
         "imports": "import helper",
         "extra": "[helper.VALUE, Path('side.txt').read_text()]",
     },
-    "train": PLAIN | {"reads": "table.txt", "writes": "model.safetensors", "luck": "os.environ['LUCK']"},
+    "train": PLAIN | {"reads": "table.txt", "writes": "model.safetensors", "luck": "os.environ['GRIDMEDAL_LUCK']"},
     "score": PLAIN | {"reads": "model.safetensors", "writes": "score.txt"},
 }
 SHOWN = {"table": "robots/table.txt", "model": "robots/model.safetensors", "score": "robots/score.txt"}
@@ -116,7 +116,9 @@ Tiny.model_rebuild()  # Once, not in every fork.
 def _declared(state, forced):
     rules = {}
     config = SimpleNamespace(
-        results=Path("results"), tasks={"robots": Tiny(data="data.txt", recipe="a", recipes={"a": {}})}
+        results=Path("results"),
+        borrow_from=None,
+        tasks={"robots": Tiny(data="data.txt", recipe="a", recipes={"a": {}})},
     )
     execution = SimpleNamespace(on_node=False, in_conda=False, forced=lambda: forced, trains=Tiny.training_rule.__eq__)
     graph = Graph(rules.get, config, execution)

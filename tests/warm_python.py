@@ -67,7 +67,8 @@ def _become(connection, client):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
-    os.getppid, sys.executable = lambda: parent, client
+    own, real_parent = os.getpid(), os.getppid
+    os.getppid, sys.executable = lambda: parent if os.getpid() == own else real_parent(), client
     os.execv = lambda _, command: sys.exit(subprocess.call(command))  # The client must still get its exit status.
     importlib.invalidate_caches()
     if arguments[0] == "-m":

@@ -15,8 +15,8 @@ CUTIES = """common.checkpoint common.epochs common.settings cuties.augment cutie
     cuties.training.wrapped_net cuties.training.compiling cuties.training.forecast
     cuties.training.optimisers cuties.augmentations.overlays
     cuties.augmentations.recolouring cuties.augmentations.warping"""
-ROBOTS = """common.checkpoint common.settings robots.data.parquet robots.kinds robots.model robots.stages.train
-    robots.table robots.world"""
+ROBOTS = """common.checkpoint common.seeding common.settings robots.data.parquet robots.kinds robots.model
+    robots.stages.train robots.table robots.world"""
 ENSEMBLE = " ".join(
     f"robots.models.ensemble.{n}" for n in ("blend", "fitting", "learner", "search", "settings", "stack", "views")
 )

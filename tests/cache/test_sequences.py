@@ -49,7 +49,7 @@ class Project(RuleBasedStateMachine):
             (self.folder / "project" / name).mkdir(parents=True)
         os.chdir(self.folder / "project")
         self.log, self.serial = self.folder / "computed", itertools.count()
-        os.environ.update(COMPUTED=str(self.log), LUCK="")
+        os.environ.update(GRIDMEDAL_COMPUTED=str(self.log), GRIDMEDAL_LUCK="")
         self.states = [dict.fromkeys(KNOBS, 0)]
 
     def teardown(self):
@@ -120,7 +120,7 @@ class Project(RuleBasedStateMachine):
 
     @rule(stage=STAGES, other_bytes=st.booleans())
     def force(self, stage, other_bytes):
-        os.environ["LUCK"] = f"~{next(self.serial)}" * other_bytes
+        os.environ["GRIDMEDAL_LUCK"] = f"~{next(self.serial)}" * other_bytes
         self.run("score", [stage])
         model, score = (Path("results", tiny.SHOWN[name]).read_text() for name in ("model", "score"))
         assert model in score, "the score is another model's"
@@ -130,7 +130,7 @@ class Project(RuleBasedStateMachine):
         if knob:
             self.turn(knob)
         tiny.write(self.states[-1])
-        os.environ["LUCK"] = f"~{next(self.serial)}"
+        os.environ["GRIDMEDAL_LUCK"] = f"~{next(self.serial)}"
         assert self.safely(tiny.run, self.states[-1], "score", [] if knob else ["train"], step) in (0, tiny.KILLED)
         self.run(wanted)
 
@@ -161,16 +161,35 @@ def replace_without_keeping(draft, folder):
     draft.rename(folder)
 
 
+def write_over_a_result(project):
+    project.write_a_file_of_ones_own(tiny.SHOWN["score"], "score")
+
+
+def retrain_a_model_that_only_the_cache_has(project):
+    Path("results", tiny.SHOWN["model"]).unlink()
+    project.force("train", other_bytes=True)
+
+
+def try_one_step(step):
+    project = Project()
+    try:
+        project.build()
+        step(project)
+    finally:
+        project.teardown()
+
+
 @pytest.mark.parametrize(
-    ("owner", "safeguard", "without", "failure"),
+    ("owner", "safeguard", "without", "failure", "step"),
     [
-        (record.FileFacts, "describes", has_the_same_size, "false|another"),
-        (reads, "changed", lambda known: [], "false"),
-        (publish.Copies, "rescue", lambda *_: iter(()), "lost"),
-        (store, "commit", replace_without_keeping, "lost"),
+        (record.FileFacts, "describes", has_the_same_size, "false|another", lambda it: it.damage(0, "table")),
+        (reads, "changed", lambda known: [], "false", lambda it: it.edit("side", 1, "score")),
+        (publish.Copies, "rescue", lambda *_: iter(()), "lost", write_over_a_result),
+        (store, "commit", replace_without_keeping, "lost", retrain_a_model_that_only_the_cache_has),
     ],
 )
-def test_the_sequences_notice_a_missing_safeguard(monkeypatch, owner, safeguard, without, failure):
+def test_the_sequences_notice_a_missing_safeguard(monkeypatch, owner, safeguard, without, failure, step):
+    """`step` is the shortest way there. `make test-sequences` lets the random search find one."""
     monkeypatch.setattr(owner, safeguard, without)
     with pytest.raises(AssertionError, match=failure):
-        try_sequences(200)
+        try_sequences(400) if "GRIDMEDAL_SEQUENCES" in os.environ else try_one_step(step)

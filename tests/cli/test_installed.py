@@ -1,33 +1,77 @@
 """The package as pip installs it, away from the checkout."""
 
 import json
-import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
+import pytest
 import yaml
 
-from samples import blocks, own_files
+from samples import DOCS, apply_diff, blocks, own_files, write_the_digits_task
 from scratch import HOLDOUT, LEADERBOARD, TINY
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_wheel_runs_in_an_empty_folder_and_writes_an_editable_copy(tmp_path, real_python):
-    site, folder = tmp_path / "site packages", tmp_path / "an empty folder"
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
-    install = ["pip", "install", "--no-deps", "--no-index", "--target", site, *tmp_path.glob("*.whl")]
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    install = ["pip", "install", "--no-deps", "--no-index", "--target", folder / "site packages", *folder.glob("*.whl")]
     subprocess.run([sys.executable, "-m", *install], check=True)
-    (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(TINY | {"robots_recipe": "shortest_path"}))
-    folder.mkdir()
+    return folder / "site packages"
 
-    def gridmedal(*arguments):
-        command, env = [sys.executable, site / "bin/gridmedal", *arguments], os.environ | {"PYTHONPATH": str(site)}
-        done = subprocess.run(command, cwd=folder, env=env, text=True, capture_output=True)
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "an empty folder").mkdir()
+    return tmp_path / "an empty folder"
+
+
+@pytest.fixture
+def gridmedal(site, folder, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(site))
+
+    def call(*arguments):
+        command = [sys.executable, site / "bin/gridmedal", *arguments]
+        done = subprocess.run(command, cwd=folder, text=True, capture_output=True)
         assert done.returncode == 0, done.stderr
         return done.stdout + done.stderr
 
+    return call
+
+
+def test_the_digits_task(gridmedal, folder):
+    write_the_digits_task(folder)
+    first_run, later = (block.splitlines() for block in blocks("own-task.md", "sh")[1:])
+    gridmedal(*first_run[0].split()[1:])
+    apply_diff(folder, blocks("own-task.md", "diff")[0])
+    compared, swept = (gridmedal(*command.split()[1:]) for command in later[:2])
+    assert ": better" in compared and "trees: 30" in swept
+
+
+def test_the_example_notebook_on_an_input_folder_that_it_may_not_write_to(gridmedal, folder, followers, tmp_path):
+    inputs = shutil.copytree(followers, tmp_path / "input/robot-chasing").parent
+    for path in (*inputs.rglob("*"), inputs):
+        path.chmod(0o555)
+    before = {path: path.stat().st_ctime_ns for path in (*inputs.rglob("*"), inputs)}  # root could write all the same.
+    notebook = nbformat.read(DOCS / "example.ipynb", 4)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("%pip", "# %pip").replace("robots_data: practice", f"robots_data: {inputs}")
+    nbformat.write(notebook, folder / "example.ipynb")
+    command = [sys.executable, "-m", "nbconvert", "--to", "html", "--execute", "example.ipynb"]
+    subprocess.run(command, cwd=folder, check=True)
+    page = (folder / "example.html").read_text()
+    assert "simulated data" in page and "<figure" in page and "Difference" in page
+    assert "%%writefile solution/my_model.py" in (folder / "results/robots/solution.ipynb").read_text()
+    assert {path: path.stat().st_ctime_ns for path in (*inputs.rglob("*"), inputs)} == before
+
+
+def test_the_wheel_runs_in_an_empty_folder_and_writes_an_editable_copy(gridmedal, site, folder, tmp_path):
+    (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(TINY | {"robots_recipe": "shortest_path"}))
     run = ("run", LEADERBOARD, "--configfile", tmp_path / "tiny.yaml")
     assert str(site) in gridmedal(*run, "--printshellcmds")
     assert json.loads((folder / LEADERBOARD).read_bytes())["data"] == "practice"

@@ -10,8 +10,9 @@ from gridmedal.cuties import channels, converter
 from gridmedal.cuties.data import images, shards
 from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.features import glyph_features
-from gridmedal.cuties.ink import cell_counts, cell_targets, ink_of, ink_rule
+from gridmedal.cuties.ink import ink_of, ink_rule
 from gridmedal.cuties.predictor import mirrored
+from gridmedal.cuties.scoring.counts import cell_counts, cell_targets
 from gridmedal.cuties.scoring.dice import full_block_dice, ink_rule_dice, pixel_dice
 from gridmedal.cuties.stages import features as extract
 from gridmedal.errors import UserError
@@ -97,7 +98,7 @@ def test_contour_glyphs_follow_the_contour(bright, glyph):
 
 def test_generated_masks_are_ink_and_spill_a_little(pets_zip):
     archive = Archive(pets_zip)
-    arrays = extract.image_arrays(archive, *archive.train()[0][1:])
+    arrays = extract.image_arrays(archive, *archive.train()[0][1:])[0]
     assert (arrays["counts"][..., 1] == arrays["counts"][..., 2]).all()
     assert 0.97 < ink_rule_dice(arrays["targets"] > 0.5, arrays["counts"]) < 1
 

@@ -4,6 +4,7 @@ import torch
 
 from gridmedal.common import checkpoint
 from gridmedal.cuties import channels
+from gridmedal.cuties import predictor as predictor_module
 from gridmedal.cuties.opening import _unstored_settings
 from gridmedal.cuties.predictor import Predictor, mirrored
 from gridmedal.cuties.recipe import Net
@@ -79,3 +80,15 @@ def test_a_model_of_version_1_ignores_todays_recipes(tmp_path, monkeypatch, kind
     (tmp_path / "config.yaml").write_text("cuties_recipes: {fast: {speck: 0.5}, reference: {prediction_sides: [64]}}")
     header = {"format_version": 1, "training": {"net": {"kind": kind}, "augmentation": {"zoom": zoom}}}
     assert _unstored_settings(header, "old") == {"sides": sides, "degrees": 0, "threshold": 0.5, "speck": speck}
+
+
+def test_rotated_views_pass_the_default_memory_layout_to_grid_sample(monkeypatch):
+    layouts, sample = [], torch.nn.functional.grid_sample
+
+    def watched(images, *arguments, **options):
+        layouts.append(images.is_contiguous())
+        return sample(images, *arguments, **options)
+
+    monkeypatch.setattr(torch.nn.functional, "grid_sample", watched)
+    predictor_module._rotate(torch.rand(2, 8, 8, 3).permute(0, 3, 1, 2), 8, 0.1, 1, "bilinear")
+    assert layouts == [True]

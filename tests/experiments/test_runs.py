@@ -23,7 +23,7 @@ def test_an_uncommitted_edit_is_compared_over_seeds_and_comes_back(scratch, tmp_
     assert second["changed"] == "robots.subgoals edited"
     assert second["score"] == json.loads((scratch / ROBOTS).read_bytes())["score"]
     text = scratch.gridmedal("compare", "robots", "--diff")
-    assert ": unclear" in text and f"compare robots {first['id']} {second['id']} --seeds 3" in text
+    assert ": unclear" in text and f"compare robots {first['id']} {second['id']} --seeds auto" in text
     assert f"+    {BLIND[1]}" in text and "sub-goal reach" in text and "robot 5" in text
 
     shown = (scratch / ROBOTS).read_bytes()
@@ -78,9 +78,8 @@ def test_edit_run_and_compare_over_seeds_on_the_shipped_recipes(scratch, task, t
     scratch.configure(robots_recipe="ensemble")
     scratch.snakemake(target)
     scratch.edit(*edit)
-    scratch.snakemake(target)
     found = scratch.json("compare", task, "--seeds", 2)
-    assert found["seeds"] == [[0, 1], [0, 1]] and found["advice"] is None
+    assert found["seeds"] == [[0, 1], [0, 1]]
     assert found["changed"]["settings"] == {} and len(found["changed"]["modules"]) == 1
 
 
@@ -88,4 +87,4 @@ def test_two_workflows_at_once_leave_one_whole_run(scratch):
     for process in [scratch.start(ROBOTS) for _ in range(2)]:
         assert "Traceback" not in process.communicate()[0]
     (run,) = scratch.json("runs", "robots")
-    assert [path.name for path in (scratch / "results/runs/robots").iterdir()] == [run["id"]]
+    assert [path.name for path in scratch.root.glob("results/runs/robots/*/")] == [run["id"]]

@@ -62,7 +62,10 @@ def test_a_sweep_outlives_a_failed_trial_and_repeats_nothing(scratch):
     folder = scratch / text.split()[-1]
     assert pd.read_parquet(folder / "table.parquet")["depth"].tolist() == [6, 1] and (folder / "plot.png").exists()
     winner = {"extends": "mine", "depth": 6, "per_robot": False}
-    assert yaml.safe_load((folder / "winner.yaml").read_text()) == {"robots_recipes": {"mine_tuned": winner}}
+    assert yaml.safe_load((folder / "winner.yaml").read_text()) == {
+        "robots_recipe": "mine_tuned",
+        "robots_recipes": {"mine_tuned": winner},
+    }
     assert (scratch / LEADERBOARD).read_bytes() == shown
 
 

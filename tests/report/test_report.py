@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from gridmedal.cuties.stages import ablation, section
-from gridmedal.engine.config import read_config
+from gridmedal.engine.config_files import read_config
 from scratch import HOLDOUT, Scratch
 
 ODD_NAME = "<img src=x onerror=alert(1)>"

@@ -1,16 +1,13 @@
 """The worked examples of the manual, exactly as they are written there."""
 
 import json
-import subprocess
-import sys
 
-import nbformat
 import numpy as np
 import pandas as pd
 import yaml
 
 from gridmedal import api
-from samples import DOCS, blocks, own_files
+from samples import blocks, own_files
 from scratch import HOLDOUT, LEADERBOARD
 
 
@@ -78,8 +75,14 @@ def test_the_walk_from_the_features_to_the_hand_in(scratch, monkeypatch, capsys)
     assert "my_net.py returns (2, 2, 128, 128) for an input of (2, 13, 128, 128)" in output
 
 
-def test_the_example_notebook(scratch):
-    (scratch / "example.ipynb").write_bytes((DOCS / "example.ipynb").read_bytes())
-    command = [sys.executable, "-m", "nbconvert", "--to", "notebook", "--execute", "example.ipynb"]
-    subprocess.run(command, cwd=scratch.root, check=True)
-    assert "RECIPE = {'depth': 8}" in nbformat.read(scratch / "results/robots/solution.ipynb", 4).cells[-1].source
+def test_a_net_for_each_robot_reaches_a_score_a_verdict_and_a_rehearsal(scratch):
+    assert len(own_files()["my_mlp.py"].splitlines()) <= 10
+    scratch.write("workflow_scripts/my_mlp.py", own_files()["my_mlp.py"])
+    scratch.configure(**yaml.safe_load(blocks("own-model.md", "yaml")[0]))
+    scratch.configure(robots_data="own/robots", robots_recipe="always_up")
+    scratch.snakemake("results/robots/holdout.json")
+    scratch.configure(robots_recipe="mlp")
+    assert scratch.json("compare", "robots", "--seeds", 2)["verdict"] == "better"
+    scratch.snakemake("results/robots/rehearsal.json", LEADERBOARD)
+    rehearsal, score = (json.loads((scratch / p).read_bytes()) for p in ("results/robots/rehearsal.json", LEADERBOARD))
+    assert rehearsal["score"] == score["score"] > 50

@@ -57,12 +57,14 @@ def test_without_the_cache_the_only_model_stays(scratch):
 
 
 def test_a_forced_training_with_other_bytes_leaves_the_earlier_model(scratch, monkeypatch):
-    scratch.edit("robots/models/trees.py", '"random_state": recipe.seed}', '"max_depth": int(os.environ["DEPTH"])}')
+    scratch.edit(
+        "robots/models/trees.py", '"random_state": recipe.seed}', '"max_depth": int(os.environ["GRIDMEDAL_DEPTH"])}'
+    )
     scratch.edit("robots/models/trees.py", "from pathlib", "import os\nfrom pathlib")
-    monkeypatch.setenv("DEPTH", "1")
+    monkeypatch.setenv("GRIDMEDAL_DEPTH", "1")
     scratch.snakemake(LEADERBOARD, PREDICTIONS)
     first = (artifact(scratch, "robots_train") / "model.safetensors").read_bytes()
-    monkeypatch.setenv("DEPTH", "5")
+    monkeypatch.setenv("GRIDMEDAL_DEPTH", "5")
     assert "robots_score/trees_b" in scratch.ran(LEADERBOARD, "-R", "robots_train")
     assert not (scratch / PREDICTIONS).exists(), "it came from the earlier model"
     scratch.gridmedal("clean")

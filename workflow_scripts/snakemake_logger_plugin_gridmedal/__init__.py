@@ -5,9 +5,11 @@ gridmedal, whose copy the Snakefile chooses.
 """
 
 import logging
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
@@ -21,6 +23,18 @@ CHATTER = re.compile(
     r"|    \(check individual|    [a-z ]+:\n        )"
 )
 PASSED_ON = (None, LogEvent.SHELLCMD, LogEvent.ERROR, LogEvent.DEBUG_DAG, LogEvent.GROUP_ERROR)
+
+
+def _use_a_cache_that_can_be_written() -> None:
+    """Snakemake makes a folder in the home's cache before it reads any Snakefile. Only this module runs earlier."""
+    cache = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "snakemake")
+    with suppress(OSError):
+        os.makedirs(cache, exist_ok=True)
+    if not os.access(cache, os.W_OK):
+        os.environ["XDG_CACHE_HOME"] = os.environ["MPLCONFIGDIR"] = os.path.abspath(".snakemake/cache")
+
+
+_use_a_cache_that_can_be_written()
 
 
 class LogHandler(LogHandlerBase):  # type: ignore[misc]

@@ -1,8 +1,7 @@
-import ast
 import json
+import re
 import shutil
 import subprocess
-import sys
 import threading
 import time
 
@@ -14,38 +13,25 @@ from gridmedal import api
 from gridmedal.engine.config import load_config
 from gridmedal.errors import UserError
 from gridmedal.robots.data.recipe_check import checked
-from gridmedal.robots.hand_in import solving
-from gridmedal.robots.hand_in.flatten import Flattened
+from gridmedal.robots.hand_in import executing, solving, trying_out
 from gridmedal.robots.stages import notebook
 from samples import table_of
 from scratch import TINY
 from trainings import robot_model
 
 RECIPES = load_config(robots_recipes=TINY["robots_recipes"]).tasks["robots"].recipes
-ONE = """
-    import numpy as xp
-    TABLE = {}
-    TABLE["é"] = 2  # A comment.
-    def max(x): return "one's"
-    def size(): return len(TABLE)
-    def unused(): import yaml
-    class Box:
-        size = 5
-        def get(self, by=size): return size() + by
-"""
-TWO = """
-    import math as xp
-    import one
-    from one import size as count
-    def size(one_size=0):
-        from one import Box
-        return [f"{one.TABLE['é']}", one.max(1), max(1, 2), count(), Box().get(), xp.floor(1.5), [xp for xp in (7,)]]
-"""
+NEEDS_PYTHONS_MEANING = {
+    "future": "from __future__ import annotations\nclass A:\n    def b(self) -> A: return self\nSIZE = 3\n",
+    "rebinding": "SIZE = None\ndef set_size():\n    global SIZE\n    SIZE = 3\nset_size()\n",
+    "effect": "import sklearn.experimental.enable_iterative_imputer\n"
+    "from sklearn.impute import IterativeImputer\nSIZE = 3\n",
+}
 
 
-def code_of(folder, values):
-    notebook.run(folder, "it", checked("here", values)[0])
-    return "\n".join(c.source for c in nbformat.read(folder / "solution.ipynb", 4).cells if c.cell_type == "code")
+def built(folder, values):
+    robots = load_config(robots_recipes={"it": values}).tasks["robots"]
+    notebook.run(folder, "it", robots.recipe_settings("it"), robots.notebook_modules("it"))
+    return nbformat.read(folder / "solution.ipynb", 4)
 
 
 @pytest.fixture
@@ -58,30 +44,48 @@ def contest(tmp_path, followers, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["ensemble", "reference", "trees", "shortest_path"])
-def test_it_predicts_what_the_workflow_predicts_with_the_contests_libraries(contest, name):
-    code, recipe = code_of(contest, RECIPES[name]), checked("here", RECIPES[name])[0]
-    imports = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Import | ast.ImportFrom)]
-    libraries = {(getattr(node, "module", None) or node.names[0].name).partition(".")[0] for node in imports}
-    assert libraries - sys.stdlib_module_names <= {"numpy", "torch", "sklearn", "scipy"}
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_it_predicts_what_the_workflow_predicts(contest, name, monkeypatch):
+    monkeypatch.setattr(notebook, "try_out", lambda *_: None)  # This test does the same, and exactly.
+    written, recipe = built(contest, RECIPES[name]), checked("here", RECIPES[name])[0]
+    written.cells.insert(0, nbformat.v4.new_code_cell(trying_out.ONLY_THE_CONTESTS_LIBRARIES))
+    nbformat.write(written, contest / "solution.ipynb")
+    assert executing.rows_trained_on(executing.execute(contest)) == (1800, 1800)
     rows, labels = (json.loads((contest / f"dataset/train/{f}.json").read_bytes()) for f in ("observations", "labels"))
     model = robot_model(contest / "out", table_of(rows, recipe["features"]), np.array(labels, np.uint8), recipe)
     expected = api.act("dataset/test_public/observations.json", model).actions
     assert json.loads((contest / "predictions.json").read_bytes()) == expected
 
 
-def test_another_library_is_named(own_file, tmp_path):
-    group = own_file("fancy", "def compute(table):\n    import yaml\n    return yaml")
-    with pytest.raises(UserError, match=r"fancy\.py imports yaml"):
-        code_of(tmp_path, RECIPES["trees"] | {"features": [group]})
+def test_each_module_is_in_it_unchanged(own_file, tmp_path):
+    compute = "def compute(table):\n    return {'a': table['cell'] % SIZE}"
+    groups = [own_file(name, text + compute) for name, text in NEEDS_PYTHONS_MEANING.items()]
+    sources = [cell.source for cell in built(tmp_path, RECIPES["trees"] | {"features": groups}).cells]
+    for name, text in NEEDS_PYTHONS_MEANING.items():
+        assert f"%%writefile solution/{name}.py\n{text}{compute}" in sources
 
 
-def test_names_keep_their_meaning_in_one_namespace(own_file):
-    script = f"import {own_file('two', TWO)}, {own_file('one', ONE)}\nRESULT = two.size(), int(one.xp.ones(3).sum())"
-    flat, seen = Flattened(script, ()), {}
-    code = "\n".join([flat.imports(), *(text for *_, text in flat.parts())])
-    exec(code, seen)
-    assert seen["RESULT"] == (["2", "one's", 2, 1, 6, 1, [7]], 3) and "# A comment." in code and "unused" not in code
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("import yaml", r"fancy\.py imports yaml"), ("open('beside.txt')", "FileNotFoundError")],
+)
+def test_a_notebook_that_would_crash_is_not_published(own_file, tmp_path, line, message):
+    (tmp_path / "beside.txt").touch()
+    group = own_file("fancy", f"def compute(table):\n    {line}\n    return {{'a': table['cell']}}")
+    with pytest.raises(UserError, match=message):
+        built(tmp_path, {"model": "shortest_path", "features": [group]})
+    assert not (tmp_path / "solution.ipynb").exists()
+
+
+def test_an_edit_to_any_module_in_it_is_noticed_and_its_withdrawal_says_the_way_back(scratch):
+    target, recipe = "results/robots/solution.ipynb", ("--config", "robots_recipe=trees")
+    scratch.snakemake(target, *recipe)
+    before = (scratch / target).read_bytes()
+    scratch.change("common/progress.py")
+    assert "robots_notebook" in scratch.snakemake(target, "--dry-run", *recipe)
+    output = scratch.snakemake("results/robots/holdout.json", *recipe)
+    assert not (scratch / target).exists()
+    subprocess.run(re.search(r"cp .*solution\.ipynb", output)[0], shell=True, cwd=scratch.root, check=True)
+    assert (scratch / target).read_bytes() == before
 
 
 @pytest.mark.parametrize(

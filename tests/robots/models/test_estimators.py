@@ -10,13 +10,18 @@ from gridmedal import api
 from gridmedal.common import checkpoint, stored_model
 from gridmedal.errors import UserError
 from gridmedal.robots.data.recipe_check import checked
+from gridmedal.robots.estimators import stored
 from samples import room, table_of
 from trainings import robot_model
 
 HEAD = """
 from sklearn import ensemble, linear_model, neighbors, neural_network, svm
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, SplineTransformer, StandardScaler
+from sklearn.cluster import Birch
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.tree import DecisionTreeClassifier as Tree
+from scipy.stats import randint
 
 def halved(x):
     return x / 2
@@ -46,6 +51,10 @@ def fitted(own_file, followers, tmp_path):
         "make_pipeline(FunctionTransformer(halved), StandardScaler(), svm.LinearSVC())",
         "neighbors.KNeighborsClassifier(1, algorithm='kd_tree')",
         "neural_network.MLPClassifier(max_iter=60)",
+        "GridSearchCV(Tree(), {'max_depth': [6, 9]}, cv=2, scoring='f1_macro')",
+        "make_pipeline(RandomizedSearchCV(Tree(), {'max_depth': randint(6, 9)}, n_iter=2, cv=2))",
+        "make_pipeline(SplineTransformer(), Tree())",
+        "ensemble.StackingClassifier([('a', Tree(max_depth=6)), ('b', Tree())], cv=2)",
     ],
 )
 def test_any_classifier_learns_and_is_stored(fitted, expression):
@@ -64,14 +73,20 @@ def test_seed_and_per_robot(fitted):
 @pytest.mark.parametrize(
     ("expression", "message"),
     [
-        ("make_pipeline(FunctionTransformer(lambda x: x), svm.LinearSVC())", "cannot be stored"),
         ("linear_model.Ridge()", "Return a classifier"),
         ("None", "Return a scikit-learn classifier"),
     ],
 )
-def test_what_cannot_be_stored_or_is_no_classifier(fitted, expression, message):
+def test_what_is_no_classifier(fitted, expression, message):
     with pytest.raises(UserError, match=message):
         fitted(expression)
+
+
+@pytest.mark.parametrize("step", ["FunctionTransformer(lambda x: x)", "Birch()"])
+def test_what_cannot_be_stored_is_refused_before_the_training(fitted, monkeypatch, step):
+    monkeypatch.setattr(stored, "fit_estimators", lambda *_: pytest.fail("The training started."))
+    with pytest.raises(UserError, match=r"cannot be stored.*`fit` and `predict`"):
+        fitted(f"make_pipeline({step}, Tree())")
 
 
 def test_a_model_file_cannot_bring_code(fitted):

@@ -2,39 +2,36 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
+from gridmedal.common.grade import printable
 from gridmedal.common.user_files import File
 from gridmedal.engine.config import load_config
 from gridmedal.engine.task import task_class
-from gridmedal.experiments import changes, comparing, history, restoring
+from gridmedal.experiments import baselines, history, listing, recording, restoring
+from gridmedal.experiments.outcome import Comparison
 from gridmedal.tasks import task_modules
-
-COLUMNS = ["id", "name", "time", "recipe", "seed", "data", "score", "interval", "changed"]
 
 
 def runs(task: str, by_score: bool = False, **config: Any) -> pd.DataFrame:
-    """Oldest first, or best first. `changed` says what differs from the run before."""
-    found, rows = history.all_runs(load_config(**config).results, task), []
-    for run in found:
-        facts, earlier = run.facts, history.run_before(found, run)
-        without_earlier = "the first" if run == found[0] else "other data or holdout"
-        changed = changes.summarise(earlier, run) if earlier else without_earlier
-        time = datetime.fromtimestamp(facts.time).isoformat(" ", "seconds")
-        rows.append(
-            [run.id, run.name, time, facts.recipe, run.seed, facts.data.kind, facts.score, facts.interval, changed]
-        )
-    table = pd.DataFrame(rows, columns=COLUMNS).astype({"seed": "Int64"})
+    """Oldest first, or best first. `gain` and `changed` are against each run's own `baseline`."""
+    table = listing.as_table(recording.all_runs(load_config(**config).results, task))
     return table.sort_values("score", ascending=False, kind="stable", ignore_index=True) if by_score else table
+
+
+def set_baseline(task: str, run: str | None, **config: Any) -> None:
+    """Compare with this run from now on. None lets `compare` choose again."""
+    results = load_config(**config).results
+    known = recording.all_runs(results, task)
+    baselines.fix(results, task, None if run is None else history.find(known, run))
 
 
 def _runs_of_all_tasks(config: Mapping[str, Any]) -> list[history.Run]:
     results = load_config(**config).results
-    return [run for task in task_modules() for run in history.all_runs(results, task)]
+    return [run for task in task_modules() for run in recording.all_runs(results, task)]
 
 
 def name_run(run: str, name: str, **config: Any) -> None:
@@ -46,10 +43,11 @@ def name_run(run: str, name: str, **config: Any) -> None:
 def restore(run: str, folder: File, **config: Any) -> Path:
     """Write that run's workflow, code and configuration into a new folder. Returns the target with its score."""
     found = history.find(_runs_of_all_tasks(config), run)
-    for name in restoring.restore(found, Path(folder)):
-        print(
-            f"The run also read {name}, which is too large or outside the project, and was not kept.", file=sys.stderr
-        )
+    restored = restoring.restore(found, Path(folder), load_config(**config))
+    for line in restored.warnings:
+        print(printable(line), file=sys.stderr)
+    if not restored.gives_its_score:
+        print(f"So {folder} will not give that run's score, {found.facts.score:.4g}.", file=sys.stderr)
     return Path("results", found.facts.task, task_class(found.facts.task).holdout_result)
 
 
@@ -58,13 +56,17 @@ def compare(
     first: str | None = None,
     second: str | None = None,
     *,
-    seeds: int | None = None,
+    seeds: int | Literal["auto"] | None = None,
+    folds: int | None = None,
     html: File | None = None,
     options: Sequence[str] = (),
     **config: Any,
-) -> comparing.Comparison:
-    """`second` against `first`. By default the latest run, against the one before it on the same data."""
-    found = comparing.compare(load_config(**config), task, first, second, seeds, options)
+) -> Comparison:
+    """`second` against `first`. By default, the code as it is now against the run that it came from."""
+    from gridmedal.experiments import comparing
+
+    named = [run for run in (first, second) if run is not None]
+    found = comparing.compare(comparing.Question(task, named, seeds, folds, config, options))
     if html:
         from gridmedal.experiments import page
 

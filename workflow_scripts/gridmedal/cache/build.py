@@ -1,6 +1,5 @@
 """Build one job: check that its code and data are still the planned ones, reuse or compute it, and record how."""
 
-import json
 import os
 import platform
 import sys
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from gridmedal.cache import pins, raw, reads, record, reuse, store
+from gridmedal.cache import listening, pins, raw, reads, record, reuse, store
 from gridmedal.cache.code import code_hashes
 from gridmedal.cache.record import InputFacts, Reads, Record
 from gridmedal.cache.spec import Spec
@@ -19,12 +18,14 @@ from gridmedal.common import atomic, own_files, typed_json
 from gridmedal.common.digests import digest
 from gridmedal.errors import UserError
 
+READ_LOG = "reads.jsonl"
+
 
 def _check_inputs(spec: Spec) -> tuple[dict[str, InputFacts], Reads]:
     """Return the identity and the hash of each input, and the undeclared files that their stages read."""
-    for paths, signature in spec.watched:
-        if raw.signature([Path(path) for path in paths]) != signature:
-            raise UserError(f"{paths[0]} changed during the run. Run the workflow again.")
+    for signature in spec.watched:
+        if changed := raw.first_changed(signature):
+            raise UserError(f"{changed} changed during the run. Run the workflow again.")
     inputs = {}
     read_before: Reads = {}
     for name, source in spec.inputs.items():
@@ -39,54 +40,49 @@ def _check_inputs(spec: Spec) -> tuple[dict[str, InputFacts], Reads]:
     return inputs, read_before
 
 
-def _reads_of_earlier_attempt(attempt: Path, key: str) -> Reads:
-    """An interrupted attempt can be resumed only if it had the very same inputs. Otherwise its state is dropped."""
+def _drop_unless_resumable(resume: Path, key: str) -> None:
+    """An interrupted attempt can be resumed only if it had the very same inputs, and read the same."""
     with suppress(OSError, ValueError):
-        earlier_key, read = json.loads(attempt.read_bytes())
-        if earlier_key == key and not reads.changed(read):
-            return dict(read)
-    store.remove(attempt.parent)
-    return {}
+        if (resume / "key.txt").read_text() == key and not reads.changed(listening.read_log(resume / READ_LOG)):
+            return
+    store.remove(resume)
+    atomic.write(resume / "key.txt", key.encode(), durable=False)
 
 
 def _compute(spec: Spec, out: Path, reuse_key: str, code: dict[str, str], parent: int) -> Record:
     """Call the stage's `run`. The record still lacks what `build` knows."""
     from pydantic import validate_call  # Slow to import, and reuse does without.
 
-    attempt, environment = out / store.RESUME / "attempt.json", spec.environment_file
-    attempt_key = digest([reuse_key, pins.pins_of(environment) if environment else None])
-    read_earlier = _reads_of_earlier_attempt(attempt, attempt_key)
-
-    def save_reads(read: Reads) -> None:
-        atomic.write(attempt, json.dumps([attempt_key, read_earlier | read]).encode())
-
-    save_reads({})
+    resume, environment = out / store.RESUME, spec.environment_file
+    _drop_unless_resumable(resume, digest([reuse_key, pins.pins_of(environment) if environment else None]))
     paths: dict[str, Path | list[Path]] = {}
     for name, given in spec.paths.items():
         paths[name] = Path(given) if isinstance(given, str) else [Path(path) for path in given]
     declared = [Path(spec.cache), *(path for path in paths.values() if isinstance(path, Path))]
-    watch, modules_before = Watch(out / store.RESUME / "seconds.json", parent), set(sys.modules)
-    listener = reads.Listener(code, declared, save_reads)
+    watch, modules_before = Watch(resume / "seconds.json", parent), set(sys.modules)
     try:
-        run = own_files.function(spec.modules[0], "run")
-        notes = validate_call(run)(out, **paths, **spec.settings, **spec.hints)
+        with listening.Listener(code, declared, resume / READ_LOG):
+            listening.note_settings(spec.settings)
+            run = own_files.function(spec.modules[0], "run")
+            notes = validate_call(run)(out, **paths, **spec.settings, **spec.hints)
     finally:
-        listener.listening = False
         watch.stop()
-    files = store.seal_files(out)
+    read = listening.read_log(resume / READ_LOG)
+    threads = int(os.environ.get("OMP_NUM_THREADS", 1))
+    files = store.seal_files(out, threads)
     return Record(
         name=spec.name,
         inputs={},
         after=[],
         # A file that is gone again was the stage's own scratch.
-        read={name: seen for name, seen in (read_earlier | listener.reads).items() if not seen or Path(name).exists()},
+        read={name: seen for name, seen in read.items() if not seen or reads.fingerprint(name)},
         files=files,
         content=digest(msgspec.to_builtins(files)),
         python={"version": platform.python_version(), "prefix": sys.prefix},
         libraries=pins.loaded_versions(),
         environment=environment.name if environment else None,
         pins=pins.used_pins(environment, sys.modules.keys() - modules_before) if environment else None,
-        threads=int(os.environ.get("OMP_NUM_THREADS", 0)),
+        threads=threads,
         slurm_job=os.environ.get("SLURM_JOB_ID"),
         seconds=watch.seconds(),
         peak_mb=round(watch.peak_bytes / 2**20),

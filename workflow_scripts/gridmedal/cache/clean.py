@@ -73,5 +73,5 @@ def clean(results: Path, training_rules: Collection[str], named: Sequence[str], 
             try:
                 _remove(results, folder, built)
                 yield Entry("removed", size, name)
-            except BlockingIOError:
+            except TimeoutError:
                 yield Entry("kept", size, name, "being built")

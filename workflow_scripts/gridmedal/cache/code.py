@@ -85,7 +85,7 @@ def _analyse(module: str) -> tuple[str, set[str]]:
         )
     except ImportError as error:
         raise UserError(f"{path}: {error}. Import the module by its name.") from None
-    own = {name for name in {parent, *imports} - UNHASHED if _may_be_own(name) and module_file(name)}
+    own = {name for name in {parent, *imports} if _may_be_own(name) and module_file(name)}
     return digest([syntax, *(source(file).hex() for file in assets(path))]), own
 
 
@@ -105,12 +105,18 @@ def _is_own_package(name: str) -> bool:
     return name == "gridmedal" or any((root / name).is_dir() for root in own_files.roots())
 
 
-def code_hashes(modules: Iterable[str]) -> dict[str, str]:
-    """A hash for each of `modules` and every first-party module that they import, however indirectly."""
+def code_hashes(modules: Iterable[str], left_out: frozenset[str] = UNHASHED) -> dict[str, str]:
+    """Hash each of `modules` and every first-party module that they import, however indirectly."""
     found: dict[str, str] = {}
     pending = set(modules)
     while pending:
         module = pending.pop()
         found[module], imports = _analyse(module)
-        pending |= imports - found.keys()
+        pending |= imports - found.keys() - left_out
     return dict(sorted(found.items()))
+
+
+def text_hashes(modules: Iterable[str]) -> dict[str, str]:
+    """Hash the same modules by their very bytes, and leave none out. This is for a stage that copies them."""
+    paths = {name: module_file(name) for name in code_hashes(modules, left_out=frozenset())}
+    return {name: digest(source(path).hex()) for name, path in paths.items() if path}

@@ -22,20 +22,19 @@ class Source:
     """The job that generates it, if it is not the user's."""
     part: str | None = None
     """Which file, or part, of the maker's artifact it is."""
-    watched: Sequence[Path] = ()
-    signature: str = ""
-    """Of `watched` before they were hashed. A stage fails if it has changed since."""
+    signature: str | None = None
+    """Of the user's files before they were hashed. A stage fails if one has changed since."""
 
     @classmethod
     def from_path(cls, path: Path) -> "Source":
         """Identify a file of the user's, or a whole folder, by its bytes."""
         if not path.is_dir():
             signature = raw.signature([path])
-            return cls(path, raw.sha256(path), watched=[path], signature=signature)
+            return cls(path, raw.sha256(path), signature=signature)
         files = raw.visible_files(path)
         signature = raw.signature(files)
         identity = digest({str(file.relative_to(path)): raw.sha256(file) for file in files})
-        return cls(path, identity, watched=[path], signature=signature)
+        return cls(path, identity, signature=signature)
 
     @property
     def content(self) -> str | None:
@@ -69,6 +68,8 @@ class Job:
     environment: Path | None = None
     """The file of its conda environment, if it runs in one."""
     forced: bool = False
+    other_cache: Path | None = None
+    """Another project's cache, whose artifacts it may reuse."""
 
     @cached_property
     def sources(self) -> dict[str, Source]:
@@ -151,7 +152,7 @@ class Job:
 
     def _what_changed_since(self, built: record.Record) -> str | None:
         if files := reads.changed(built.read):
-            return f"a file that it read changed ({', '.join(files)})"
+            return f"what it read changed ({', '.join(files)})"
         if libraries := pins.changed(built, self.environment):
             return f"a library's pin changed ({', '.join(libraries)})"
         rebuilt = [name for name, now in self.sources.items() if now.content not in (None, built.inputs[name].content)]
@@ -207,10 +208,9 @@ class Job:
                 name: InputSpec(source.identity, source.maker.name if source.maker else None, source.part)
                 for name, source in sources.items()
             },
-            watched=[
-                (list(map(str, source.watched)), source.signature) for source in sources.values() if source.watched
-            ],
+            watched=sorted({source.signature for source in sources.values() if source.signature}),
             after=[job.name for job in self.before],
             environment=str(self.environment) if self.environment else None,
             forced=self.forced,
+            other_cache=str(self.other_cache) if self.other_cache else None,
         )

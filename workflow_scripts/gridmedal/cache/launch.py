@@ -23,7 +23,8 @@ class FromSource(SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         # Once the hashing is loaded, take the very bytes that it hashed.
         read = getattr(sys.modules.get("gridmedal.cache.code"), "source", Path.read_bytes)
-        return compile(read(Path(self.path)), self.path, "exec", dont_inherit=True)
+        prepare = getattr(sys.modules.get("gridmedal.cache.listening"), "prepare", lambda source, file: source)
+        return compile(prepare(read(Path(self.path)), self.path), self.path, "exec", dont_inherit=True)
 
 
 class OwnCode:

@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -106,7 +107,8 @@ class Copies(Struct):
         all_kept = Path(self.results, KEPT)
         all_kept.mkdir(exist_ok=True)
         folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d_%H%M%S_"), dir=all_kept))
-        folder.chmod(all_kept.stat().st_mode)
+        with suppress(OSError):  # A mounted cloud drive has no modes.
+            folder.chmod(all_kept.stat().st_mode)
         kept = all_kept / folder.name / path.relative_to(self.results)
         kept.parent.mkdir(parents=True, exist_ok=True)
         if path.is_symlink():

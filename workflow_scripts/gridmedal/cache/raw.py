@@ -4,12 +4,14 @@ import hashlib
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gridmedal.cache import memo
 from gridmedal.common.digests import digest
 
+LITTER = ("thumbs.db", "desktop.ini")
 SETTLED_NS = 2 * 10**9
 """A file changed more recently could change again within one tick of a coarse clock, so it is not remembered."""
 
@@ -19,19 +21,37 @@ def visible_files(folder: Path) -> list[Path]:
     files = []
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        files += [Path(parent, name) for name in names if not name.startswith(".")]
+        files += [Path(parent, name) for name in names if not name.startswith(".") and name.lower() not in LITTER]
     return sorted(files)
 
 
 def _stats(paths: Sequence[Path]) -> list[tuple[str, int, int, int, int]]:
-    files = [file for path in paths for file in (visible_files(path) if path.is_dir() else [path])]
-    stats = [(str(file), file.stat()) for file in files if file.exists()]
-    return [(file, stat.st_size, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns) for file, stat in stats]
+    stats = []
+    for path in paths:
+        with suppress(OSError):
+            stat = path.stat()
+            stats.append((str(path), stat.st_size, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns))
+    return stats
 
 
 def signature(paths: Sequence[Path]) -> str:
-    """Changes whenever the files may have. It includes the change time, which no program can set back."""
-    return digest(_stats(paths))
+    """Name the present state of the files. It includes the change time, which no program can set back.
+
+    The list behind it is too long for a job's command line, so it is left where `first_changed` finds it.
+    """
+    stats = _stats(paths)
+    name = digest(stats)
+    memo.recall(["signature", name], lambda: stats)
+    return name
+
+
+def first_changed(signature: str) -> str | None:
+    """Name a file that is no longer as it was."""
+    stats = memo.recall(["signature", signature], lambda: None, keep=False)
+    if stats is None:
+        return str(memo.FOLDER)
+    now = set(_stats([Path(name) for name, *_ in stats]))
+    return next((stat[0] for stat in stats if tuple(stat) not in now), None)
 
 
 def _settled(*changes: int) -> bool:
@@ -39,7 +59,7 @@ def _settled(*changes: int) -> bool:
 
 
 def remembered(paths: Sequence[Path], question: object, answer: Callable[[], Any]) -> Any:
-    """`answer()`, a JSON value that depends only on `question` and the contents of `paths`."""
+    """`answer()`, a JSON value that depends only on `question` and the bytes of the files `paths`."""
     stats = _stats(paths)
     return memo.recall([question, stats], answer, keep=_settled(*(changed for *_, changed in stats)))
 

@@ -13,6 +13,8 @@ from gridmedal.common import own_files, typed_json
 from gridmedal.errors import UserError
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+SHORT_WAITS = {"GOMP_SPINCOUNT": "3000", "KMP_BLOCKTIME": "1"}
+"""A thread spins before it sleeps. On a busy machine, that takes the core from the thread that it waits for."""
 
 
 class Tee:
@@ -40,6 +42,8 @@ def main() -> None:
     options = parser.parse_args()
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else options.threads
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(min(options.threads, cpus))), GRIDMEDAL_DEVICE=options.device)
+    for name, value in SHORT_WAITS.items():
+        os.environ.setdefault(name, value)
     log = options.log.open("w", buffering=1, encoding="utf-8")
     sys.stdout, sys.stderr = Tee(sys.stdout, log), Tee(sys.stderr, log)
     try:

@@ -28,11 +28,12 @@ class Spec(Struct, kw_only=True):
     paths: dict[str, str | list[str]]
     """The inputs, as the stage's `run` takes them."""
     inputs: dict[str, InputSpec]
-    watched: list[tuple[list[str], str]]
-    """The user's data files, with their signature when the job was planned."""
+    watched: list[str]
+    """The signatures of the user's data files when the job was planned."""
     after: list[str]
     environment: str | None
     forced: bool
+    other_cache: str | None
 
     @property
     def folder(self) -> Path:

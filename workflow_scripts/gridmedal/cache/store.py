@@ -1,13 +1,16 @@
 """The cache's folders. A stage writes into a draft, one rename commits it, and what it replaces is set aside."""
 
-import fcntl
+import errno
 import os
 import re
 import shutil
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import filelock
 
 from gridmedal.cache import raw, record
 
@@ -27,11 +30,25 @@ def remove(path: Path) -> None:
 
 @contextmanager
 def locked(folder: Path, wait: bool = True) -> Iterator[None]:
-    """The right to write or remove an artifact. The kernel frees it when its holder dies, so it is never stale."""
+    """Hold the right to write or remove an artifact. Without `wait`, raise TimeoutError if another process has it.
+
+    The kernel frees its lock when the holder dies. A file system without locks gets a lock file instead, which
+    filelock breaks once the process named in it is gone.
+    """
     (folder.parent / ".locks").mkdir(parents=True, exist_ok=True)
-    with (folder.parent / ".locks" / folder.stem).open("w") as lock:
-        fcntl.lockf(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    path, timeout = folder.parent / ".locks" / folder.stem, -1 if wait else 0
+    lock: filelock.BaseFileLock = filelock.UnixFileLock(path, timeout, fallback_to_soft=False)
+    try:
+        lock.acquire()
+    except OSError as error:
+        if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+            raise
+        lock = filelock.SoftFileLock(path.with_name(f"{path.name}.held"), timeout)
+        lock.acquire()
+    try:
         yield
+    finally:
+        lock.release()
 
 
 def fresh_draft(folder: Path) -> Path:
@@ -43,16 +60,17 @@ def fresh_draft(folder: Path) -> Path:
     return draft
 
 
-def seal_files(draft: Path) -> dict[str, record.FileFacts]:
+def _seal(path: Path) -> record.FileFacts:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+    return record.FileFacts(path.stat().st_size, raw.seal(path))
+
+
+def seal_files(draft: Path, threads: int) -> dict[str, record.FileFacts]:
     """Put a stage's outputs safely on the disk, and describe them for its record."""
-    files = {}
-    for path in sorted(draft.rglob("*")):
-        name = path.relative_to(draft)
-        if path.is_file() and name.parts[0] != RESUME:
-            with path.open("rb") as file:
-                os.fsync(file.fileno())
-            files[str(name)] = record.FileFacts(path.stat().st_size, raw.seal(path))
-    return files
+    paths = [path for path in sorted(draft.rglob("*")) if path.is_file() and not path.is_relative_to(draft / RESUME)]
+    with ThreadPoolExecutor(threads) as pool:
+        return {str(path.relative_to(draft)): facts for path, facts in zip(paths, pool.map(_seal, paths), strict=True)}
 
 
 def link(original: Path, path: Path) -> None:

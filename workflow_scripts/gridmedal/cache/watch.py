@@ -11,7 +11,14 @@ import psutil
 
 from gridmedal.common import atomic
 
-PAUSE, SAVE_EVERY = 0.05, 5
+PAUSE, COUNT_WORKERS_EVERY, SAVE_EVERY = 0.05, 2, 5
+
+
+def _memory_of_workers(process: psutil.Process) -> int:
+    """Count what each has to itself. A fork shares the rest with its parent."""
+    with suppress(psutil.Error):
+        return sum(worker.memory_full_info().uss for worker in process.children(recursive=True))
+    return 0
 
 
 class Watch:
@@ -32,12 +39,16 @@ class Watch:
         self._thread.join()
 
     def _watch(self) -> None:
-        process, saved = psutil.Process(), time.monotonic()
+        process, of_workers = psutil.Process(), 0
+        saved = counted = time.monotonic()
         while True:
             if os.getppid() != self._parent:
                 os._exit(1)  # Snakemake was killed. An orphan would hold the cores and the lock.
+            if time.monotonic() - counted > COUNT_WORKERS_EVERY:
+                counted, of_workers = time.monotonic(), _memory_of_workers(process)
             memory = process.memory_info()
-            self.peak_bytes = max(self.peak_bytes, memory.rss - getattr(memory, "shared", 0))  # Mapped files aside.
+            # Mapped files do not count.
+            self.peak_bytes = max(self.peak_bytes, memory.rss - getattr(memory, "shared", 0) + of_workers)
             if time.monotonic() - saved > SAVE_EVERY and self._tally.parent.exists():
                 saved = time.monotonic()
                 with suppress(OSError):

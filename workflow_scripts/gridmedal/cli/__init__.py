@@ -9,6 +9,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from importlib import import_module, metadata
 
+from gridmedal import api
 from gridmedal.cli import run
 from gridmedal.engine.project import OWN_PACKAGE, has_own_copy
 from gridmedal.errors import exit_on_user_error
@@ -37,6 +38,7 @@ def main() -> None:
         os.execv(
             sys.executable, [sys.executable, "-P", str(OWN_PACKAGE / "cache/launch.py"), "gridmedal.cli", *arguments]
         )
+    api.is_current = True
     with exit_on_user_error():
         if arguments[:1] == ["run"] and arguments[1:] not in (["-h"], ["--help"]):
             run.main(Namespace(arguments=arguments[1:]))

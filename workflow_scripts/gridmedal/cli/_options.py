@@ -3,18 +3,14 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from functools import reduce
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from gridmedal import api
 from gridmedal.common.grade import printable
 from gridmedal.common.nested import merge
-from gridmedal.engine.config import read_config
+from gridmedal.engine.config_files import parse_words, read_all
 from gridmedal.engine.task import task_class
-from gridmedal.errors import UserError
 
 
 def add_model(parser: ArgumentParser, task: str) -> None:
@@ -44,16 +40,7 @@ def pass_on(parser: ArgumentParser) -> None:
 
 
 def config_changes(options: Namespace) -> dict[str, Any]:
-    changes = [read_config(path) for path in options.configfile]
-    for word in options.config:
-        key, equals, value = word.partition("=")
-        try:
-            changes.append({key: yaml.safe_load(value) if value != "~" else value})
-        except yaml.YAMLError:
-            equals = ""
-        if not equals:
-            raise UserError(f"--config {word} is not KEY=VALUE. Write it like cuties_recipe=quick.")
-    return dict(reduce(merge, changes, {}))
+    return dict(merge(read_all(options.configfile), parse_words(options.config)))
 
 
 def score_format(task: str) -> Callable[..., str]:

@@ -8,6 +8,7 @@ from gridmedal.cache import clean as cleaning
 from gridmedal.cli._options import add_json
 from gridmedal.engine.config import load_config
 from gridmedal.engine.task import task_classes
+from gridmedal.experiments.recording import complete_leftovers
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -20,6 +21,7 @@ def arguments(parser: ArgumentParser) -> None:
 def main(options: Namespace) -> int:
     training_rules = [task.training_rule for task in task_classes()]
     results = options.results or load_config().results
+    complete_leftovers(results)  # So that no score is removed before it has become a run.
     entries = list(cleaning.clean(results, training_rules, options.model, options.dry_run))
     lines = []
     for action, size, name, why in entries:

@@ -18,6 +18,6 @@ def arguments(parser: ArgumentParser) -> None:
 
 def main(options: Namespace) -> int:
     target = api.restore(options.run, options.folder, **config_changes(options))
-    text = printable(f"Wrote the run to {options.folder}. There, `gridmedal run {target}` gives its score.")
+    text = printable(f"Wrote the run to {options.folder}. There, `gridmedal run {target}` scores it.")
     print(json.dumps({"folder": str(options.folder), "target": str(target)}) if options.json else text)
     return 0

@@ -1,6 +1,7 @@
 """Try every combination of some settings of a recipe, and rank them on the holdout."""
 
 import json
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
@@ -27,19 +28,34 @@ def arguments(parser: ArgumentParser) -> None:
     pass_on(parser)
 
 
-def _print_table(found: "Sweep", task: str) -> None:
-    keys, figure = found.varied_keys(), score_format(task)
+REMARKS = {
+    None: "the best",
+    "worse": "worse than the best",
+    "same predictions": "the same predictions as the best",
+    "needs more seeds": "more seeds are needed to tell",
+    "too small for this much data": "too close to the best for this much data",
+}
+
+
+def _print_table(found: "Sweep", options: Namespace) -> None:
+    keys, figure = found.varied_keys(), score_format(options.task)
     lines = [(*keys, "mean", "spread", "seeds", "")]
     for row in found.rows:
-        if row.mean is None:
-            remark = "FAILED"
-        elif row is found.rows[0]:
-            remark = "the best"
-        else:
-            remark = "cannot be told from the best" if row.like_best else ""
+        remark = "FAILED" if row.mean is None else REMARKS.get(row.against_best, "")
         values = (str(row.settings[key]) for key in keys)
         lines.append((*values, figure(row.mean), figure(row.spread), str(row.seeds), remark))
-    print(f"Scores on {found.data} data:\n{aligned(lines)}\n\nThe best, to paste:\n{found.winner}")
+    print(f"Scores on {found.data} data:\n{aligned(lines)}\n")
+    unclear, again = {row.against_best for row in found.rows}, shlex.join(["gridmedal", *sys.argv[1:]])
+    if "needs more seeds" in unclear:
+        print(f"For more seeds:\n  {again} --seeds {max(3, 2 * options.seeds)}")
+    elif "too small for this much data" in unclear and not options.folds:
+        print(f"To judge on all training examples:\n  {again} --folds 5")
+    print(f"The best, as a configuration file:\n{found.winner}")
+    if len(found.rows) > 1:
+        print("Luck flatters the best of several. To confirm it on fresh seeds:")
+        print(
+            f"  gridmedal compare {options.task} --seeds auto --configfile {shlex.quote(f'{found.folder}/winner.yaml')}"
+        )
     print(f"The table and a plot are in {found.folder}")
 
 
@@ -54,7 +70,7 @@ def main(options: Namespace) -> int:
     elif options.json:
         print(json.dumps([vars(row) for row in found.rows], indent=2))
     else:
-        _print_table(found, options.task)
+        _print_table(found, options)
     if found.error:
         print(f"error: {found.error}", file=sys.stderr)
     return 1 if found.error else 0

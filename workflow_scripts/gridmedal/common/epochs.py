@@ -1,6 +1,7 @@
 """Run epochs so that an interrupted training carries on to the same weights."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any, Protocol
 import torch
 
 from gridmedal.common.atomic import replacing
-from gridmedal.common.progress import EpochLines
+from gridmedal.common.progress import metering
 from gridmedal.errors import UserError
 
 Row = dict[str, float]
@@ -46,18 +47,20 @@ class Epochs:
         with replacing(self._resume) as file:
             torch.save({"parts": [part.state_dict() for part in self._parts], "history": self.history}, file)
 
-    def run(self, costs: Sequence[float], epoch: Callable[[int], Row], quiet: bool = False) -> list[Row]:
+    def run(self, costs: Sequence[float], epoch: Callable[[int], Row]) -> list[Row]:
         """Call `epoch(index)`, which returns its `loss` and other figures. `costs` are the epochs' relative times."""
         first, next_save = len(self.history), time.monotonic()
-        lines = EpochLines(costs, first, self._resume.stem)
-        for index in range(first, len(costs)):
-            torch.manual_seed(self._seed * 100_003 + index)  # so there is no random state to save
-            row, done = epoch(index), index + 1
-            require_finite(row["loss"])
-            self.history.append({"epoch": done, **row})
-            if done == len(costs) or time.monotonic() >= next_save:
-                self._save()
-                next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
-            if not quiet:
-                lines.show(done, row)
+        if first:
+            print(f"  resuming {self._resume.stem} after epoch {first}", file=sys.stderr)
+        with metering("epoch", costs, first) as meter:
+            for index in range(first, len(costs)):
+                torch.manual_seed(self._seed * 100_003 + index)  # so there is no random state to save
+                row = epoch(index)
+                require_finite(row["loss"])
+                self.history.append({"epoch": index + 1, **row})
+                if index + 1 == len(costs) or time.monotonic() >= next_save:
+                    self._save()
+                    next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
+                meter.figures = row
+                meter.step()
         return self.history

@@ -4,10 +4,12 @@ import csv
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 
 from gridmedal.errors import UserError
 
+ROWS_SHOWN = 8
 SHEET = ("rank", "score", "low", "high", "data", "split", "file", "valid", "note")
 
 
@@ -27,8 +29,21 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
-def rank(grades: Sequence[Grade]) -> list[Grade]:
-    return sorted(grades, key=lambda grade: (not grade.valid, grade.score is None, grade.split, -(grade.score or 0)))
+class Grades(list[Grade]):
+    """A list that displays as a table."""
+
+    def __repr__(self) -> str:
+        lines = as_table(self).splitlines()
+        return "\n".join(lines[:ROWS_SHOWN] + ([f"… {len(self)} in all"] if lines[ROWS_SHOWN:] else []))
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(as_table(self))}</pre>"
+
+
+def rank(grades: Sequence[Grade]) -> Grades:
+    return Grades(
+        sorted(grades, key=lambda grade: (not grade.valid, grade.score is None, grade.split, -(grade.score or 0)))
+    )
 
 
 def _place_of(grade: Grade, grades: Sequence[Grade]) -> int | None:

@@ -13,6 +13,10 @@ COLOUR = slice(NAMES.index("red"), NAMES.index("blue") + 1)
 INK = NAMES.index("ink")
 
 
+USE_THE_MIRROR = True
+"""Whether training and prediction also see each image mirrored. Features without a mirror image need False."""
+
+
 def _opposite(name: str) -> str:
     """Only whole words are swapped: `brightness` has no side."""
     opposite = "_".join({"left": "right", "right": "left"}.get(word, word) for word in name.split("_"))
@@ -23,5 +27,5 @@ def _opposite(name: str) -> str:
     return opposite
 
 
-MIRRORED = [NAMES.index(_opposite(name)) for name in NAMES]
-"""The channel that each channel is read from in a mirrored image."""
+MIRRORED = [NAMES.index(_opposite(name) if USE_THE_MIRROR else name) for name in NAMES]
+"""The channel that each channel is read from in a mirrored image. The workflow checks this against `features.py`."""

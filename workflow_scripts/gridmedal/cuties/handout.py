@@ -1,7 +1,6 @@
 """A Terminal Cuties contest for a class."""
 
 import csv
-import hashlib
 import io
 import random
 from collections.abc import Iterable, Sequence
@@ -13,19 +12,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gridmedal.common.handout_folders import emptied_on_failure
-from gridmedal.cuties.data import images
+from gridmedal.cuties.data import copies, images
 from gridmedal.cuties.data.archive import Archive
 from gridmedal.cuties.data.fingerprint import data_kind
 from gridmedal.cuties.data.holdout import holdout_rows
 from gridmedal.cuties.data.parallel import thread_map
 from gridmedal.cuties.data.sources import in_the_contests_form
-from gridmedal.cuties.geometry import CELL, CELLS
-from gridmedal.cuties.ink import block_sums
 from gridmedal.errors import UserError
 
-ALIKE = 0.95
-"""Thumbnails correlate by 0.99 after another size and JPEG, and those of different Oxford photos by 0.92 at most."""
-THUMBNAIL = 32
 README = """# Terminal Cuties
 
 Each image is a pet drawn as 128×128 coloured characters on black, 1280×1280 pixels. Mark the pet's pixels.
@@ -53,20 +47,17 @@ class Pet(NamedTuple):
     mask: str
 
 
-def _looks(source: Archive, pet: Pet) -> tuple[str, NDArray[np.float32]]:
-    """The hash of its pixels, and a thumbnail with a mean of 0 and a length of 1."""
-    pixels = images.read_render(source.read(pet.image), source.place(pet.image))
-    cells = block_sums(pixels, [(0, CELL)], np.uint16)[0, ..., :3].astype(np.float32)
-    small = np.sqrt(cells.reshape(THUMBNAIL, CELLS // THUMBNAIL, THUMBNAIL, -1, 3).mean(axis=(1, 3)))
-    small -= small.mean(axis=(0, 1))
-    return hashlib.sha256(pixels.data).hexdigest(), small / max(float(np.linalg.norm(small)), 1e-6)
+def _looks(source: Archive, pets: list[Pet], what: str) -> copies.Looks:
+    def describe(pet: Pet) -> tuple[str, NDArray[np.float16]]:
+        return copies.describe(images.read_render(source.read(pet.image), source.place(pet.image)))
+
+    digests, thumbnails = zip(*thread_map(describe, pets, what), strict=True)
+    return copies.Looks(np.array(digests), np.stack(thumbnails))
 
 
 def _without_copies(source: Archive, train: list[Pet], test: list[Pet]) -> list[Pet]:
-    hashes, thumbnails = zip(*thread_map(lambda pet: _looks(source, pet), test, "test images"), strict=True)
-    known, secret = set(hashes), np.stack([view.ravel() for small in thumbnails for view in (small, small[:, ::-1])])
-    looks = zip(train, thread_map(lambda pet: _looks(source, pet), train, "looking for copies"), strict=True)
-    return [pet for pet, (exact, small) in looks if exact not in known and (secret @ small.ravel()).max() < ALIKE]
+    is_copy = copies.has_a_copy_among(_looks(source, train, "training images"), _looks(source, test, "test images"))
+    return [pet for pet, copy in zip(train, is_copy, strict=True) if not copy]
 
 
 def _bare(source: Archive, member: str, is_mask: bool) -> bytes:

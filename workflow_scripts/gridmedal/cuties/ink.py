@@ -1,7 +1,6 @@
-"""Ink, its counts per cell, and the ink rule."""
+"""Find a render's ink, sum it over each cell, and apply the ink rule."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 from typing import TypeVar
 
 import numpy as np
@@ -10,14 +9,6 @@ from numpy.typing import NDArray
 from gridmedal.cuties.geometry import CELL, CELLS, PIXELS
 
 Sum = TypeVar("Sum", np.uint8, np.uint16)
-
-
-class Count(IntEnum):
-    """Pixels counted in each cell. They give the exact pixel Dice of any per-cell decision."""
-
-    INK = 0
-    INK_IN_MASK = 1
-    MASK = 2
 
 
 def ink_of(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
@@ -43,17 +34,6 @@ def brightest(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Find each cell's largest red, green and blue, (128, 128, 3), in a render (1280, 1280, 3 or more)."""
     rows = pixels.reshape(CELLS, CELL, -1).max(axis=1).reshape(CELLS, CELLS, CELL, -1)
     return np.ascontiguousarray(np.moveaxis(rows, 2, 0)).max(axis=0)[..., :3]
-
-
-def cell_counts(ink: NDArray[np.bool_], mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    """(128, 128, 3), indexed by `Count`."""
-    layers = (ink, ink & mask, mask)
-    return np.stack([block_sums(layer.view(np.uint8), [(0, CELL)], np.uint8)[0] for layer in layers], axis=-1)
-
-
-def cell_targets(counts: NDArray[np.uint8]) -> NDArray[np.float16]:
-    """The share of each cell's ink that is in the mask; 0 without ink."""
-    return (counts[..., Count.INK_IN_MASK] / np.maximum(counts[..., Count.INK], 1)).astype(np.float16)
 
 
 def ink_rule(pet: NDArray[np.bool_], ink: NDArray[np.bool_]) -> NDArray[np.bool_]:

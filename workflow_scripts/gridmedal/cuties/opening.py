@@ -1,7 +1,8 @@
 """Open a stored model for `segment`, with the settings by which it makes its masks."""
 
 import sys
-from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,25 @@ from gridmedal.cuties.predictor import Predictor
 from gridmedal.cuties.task import Cuties
 from gridmedal.engine.config import load_config
 from gridmedal.errors import UserError
+
+
+@dataclass(repr=False)
+class PetFinder:
+    """Call it with an image file."""
+
+    model: Path
+    predictor: Predictor
+    ink_colour: str
+    settings: dict[str, Any]
+
+    def __call__(self, image: File) -> segmenting.Segmentation:
+        return segmenting.segment(Path(image), self.predictor, self.ink_colour, self.settings)
+
+    def __repr__(self) -> str:
+        return f"<segmenter of {self.model}, with the threshold {self.settings['threshold']}>"
+
+    def _repr_html_(self) -> str:
+        return f"<code>{escape(repr(self))}</code>"
 
 
 def _unstored_settings(header: dict[str, Any], model: Path) -> dict[str, Any]:
@@ -37,7 +57,7 @@ def _unstored_settings(header: dict[str, Any], model: Path) -> dict[str, Any]:
     return views | {"threshold": cuties.threshold, "speck": masking.speck}
 
 
-def open_model(path: Path, threshold: float | None) -> Callable[[File], segmenting.Segmentation]:
+def open_model(path: Path, threshold: float | None) -> PetFinder:
     """Return a function that segments an image file. The threshold defaults to the model's own."""
     if threshold is not None and not 0 < threshold < 1:
         raise UserError(f"The threshold is {threshold}. Give a probability between 0 and 1.")
@@ -47,4 +67,4 @@ def open_model(path: Path, threshold: float | None) -> Callable[[File], segmenti
     settings = header.get("prediction") or _unstored_settings(header, path)
     if threshold is not None:
         settings["threshold"] = threshold
-    return lambda image: segmenting.segment(Path(image), predictor, ink_colour, settings)
+    return PetFinder(path, predictor, ink_colour, settings)

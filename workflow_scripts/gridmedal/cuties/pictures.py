@@ -3,12 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 
 from gridmedal.cuties import converter
 from gridmedal.cuties.geometry import CELL, CELLS
-from gridmedal.cuties.ink import brightest, cell_counts, cell_targets, ink_of
+from gridmedal.cuties.ink import brightest, ink_of
+from gridmedal.cuties.scoring.counts import cell_counts, cell_targets
 
 MISS, FALSE_ALARM = (255, 140, 0), (0, 170, 255)
+TRUE_OUTLINE, PREDICTED_OUTLINE = (0, 255, 80), (255, 0, 255)
 
 
 def true_cells(pixels: NDArray[np.uint8], mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -24,6 +27,26 @@ def mistakes(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], true: NDArray[np
     picture[true & ~pet & inked] = MISS
     picture[pet & ~true & inked] = FALSE_ALARM
     return Image.fromarray(picture)
+
+
+def outlines(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], true: NDArray[np.bool_], scale: float) -> Image.Image:
+    """Draw the image at `scale` pixels a cell, with the outlines of the true and of the predicted pet."""
+    colours, size = brightest(pixels), (round(CELLS * scale),) * 2
+    # A cell without ink belongs to neither side, so it takes the side of the nearest cell with ink.
+    nearest = tuple(ndimage.distance_transform_edt(~colours.any(axis=2), return_distances=False, return_indices=True))
+    picture = np.array(Image.fromarray(colours).resize(size, Image.Resampling.BOX))
+    for cells, colour in ((true, TRUE_OUTLINE), (pet, PREDICTED_OUTLINE)):
+        inside = np.asarray(Image.fromarray(cells[nearest]).resize(size, Image.Resampling.NEAREST))
+        picture[inside & ~ndimage.binary_erosion(inside, iterations=2 if scale > 2 else 1)] = colour
+    return Image.fromarray(picture)
+
+
+def as_blocks(picture: Image.Image) -> str:
+    """Write a picture of even height in a terminal's true colour, with two pixels to a character."""
+    pixels = np.asarray(picture)
+    block = "\x1b[38;2;{};{};{};48;2;{};{};{}m▀"
+    lines = ("".join(block.format(*pair) for pair in row) for row in np.dstack([pixels[::2], pixels[1::2]]))
+    return "\n".join(f"{line}\x1b[0m" for line in lines)
 
 
 def overlay(pixels: NDArray[np.uint8], pet: NDArray[np.bool_]) -> Image.Image:

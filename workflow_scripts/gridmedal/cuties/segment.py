@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy import ndimage
 
 from gridmedal.common.user_files import read_file
@@ -17,19 +17,20 @@ from gridmedal.cuties.data.zip_or_folder import MAX_MEMBER_BYTES
 from gridmedal.cuties.decision import pet_cells
 from gridmedal.cuties.features import glyph_features
 from gridmedal.cuties.geometry import CELL, CELLS, PIXELS
-from gridmedal.cuties.ink import ink_of, ink_rule
+from gridmedal.cuties.ink import brightest, ink_of, ink_rule
 from gridmedal.cuties.predictor import Predictor
+from gridmedal.report.markup import png
 
 RENDER_CONTRAST = 0.5
 """In a render, the darkest row or column of a cell has less than this share of the light of the brightest."""
 
 
-@dataclass
+@dataclass(repr=False)
 class Segmentation:
     pixels: NDArray[np.uint8]
     """The render (1280, 1280, 4): the file's own, or the converted photo."""
     chances: NDArray[np.float32]
-    """That each cell is pet, (128, 128)."""
+    """The probability that each cell is pet, (128, 128)."""
     cells: NDArray[np.bool_]
     photo: Image.Image | None
     """The file, upright, if it was no render."""
@@ -59,6 +60,17 @@ class Segmentation:
         if self.photo is None or (pet := self.photo_mask) is None:
             return None
         return Image.composite(self.photo, self.photo.point(lambda value: value // 3), Image.fromarray(pet))
+
+    def __repr__(self) -> str:
+        return f"<segmentation of a {'photo' if self.converted else 'render'}: {self.cells.mean():.0%} pet>"
+
+    def _repr_html_(self) -> str:
+        picture = self.photo_overlay() or Image.fromarray(
+            brightest(self.pixels) // np.where(self.cells, 1, 3).astype(np.uint8)[..., None]
+        )
+        shown = png(ImageOps.contain(picture, (384, 384)))
+        caption = f"<figcaption>{self.cells.mean():.0%} pet</figcaption>"
+        return f'<figure style="margin: 0"><img alt="" src="{shown}">{caption}</figure>'
 
     def text(self, columns: int = 80) -> str:
         """The pet in terminal colours."""

@@ -14,7 +14,7 @@ from gridmedal.cuties.data.sources import Pets
 from gridmedal.cuties.masking import CutiesRecipe
 from gridmedal.cuties.recipe import SHIPPED_NETS, SPEED_UPS
 from gridmedal.engine.checking import check_with_code
-from gridmedal.engine.task import JobName, Task
+from gridmedal.engine.task import Drawing, JobName, Located, Task
 from gridmedal.engine.variants import Variant
 
 if TYPE_CHECKING:
@@ -36,6 +36,12 @@ class Cuties(Task):
     training_rule = "cuties_train"
     holdout_rule = "cuties_score_holdout"
     holdout_result = "holdout_dice.txt"
+    metric_modules = (
+        "gridmedal.cuties.stages.score_holdout",
+        "gridmedal.cuties.scoring.dice",
+        "gridmedal.cuties.scoring.counts",
+    )
+    deciding_modules = ("gridmedal.cuties.decision",)
     data_type = Pets
     keys_without_prefix = ("pets_url",)
 
@@ -133,9 +139,26 @@ class Cuties(Task):
     def draw_changes(
         cls, where: "pd.DataFrame", examples: Mapping[str, "pd.DataFrame"], config: Mapping[str, Any]
     ) -> str:
-        from gridmedal.cuties.scoring import changed_images
+        from gridmedal.cuties.scoring import drawing
 
-        return changed_images.draw(where, examples, config)
+        return drawing.draw(where, examples, config)
+
+    @classmethod
+    def inspection_jobs(cls, name: str) -> dict[str, JobName]:
+        predictions = JobName("cuties_predict", {"recipe": name, "part": "holdout"})
+        return {"predictions": predictions, "check": JobName("cuties_check", {})}
+
+    @classmethod
+    def describe_examples(cls, examples: "pd.DataFrame", located: Located) -> "pd.DataFrame":
+        from gridmedal.cuties.scoring import inspection
+
+        return inspection.describe(examples)
+
+    @classmethod
+    def draw_examples(cls, rows: "pd.DataFrame", located: Located) -> list[Drawing]:
+        from gridmedal.cuties.scoring import inspection
+
+        return inspection.draw(rows, located)
 
     @classmethod
     def hand_out(cls, data: str | Path, students: Path, key: Path) -> dict[str, int]:

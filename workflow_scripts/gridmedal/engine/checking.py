@@ -1,11 +1,13 @@
 """Check a recipe against the code that will use it, before any job starts."""
 
 import json
+import tempfile
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from gridmedal.cache import launch, memo
+from gridmedal.cache import launch, listening, memo, reads
 from gridmedal.cache.code import code_hashes
 from gridmedal.common import own_files
 from gridmedal.errors import UserError
@@ -21,17 +23,29 @@ def check_with_code(checker: str, modules: Sequence[str], place: str, *arguments
 
 @cache
 def _check(checker: str, modules: tuple[str, ...], place: str, arguments: str) -> str:
-    def check() -> Any:
-        launch.compile_from_source()
-        try:
-            return own_files.function(checker, "checked")(place, *json.loads(arguments))
-        except UserError:
-            raise
-        except Exception as error:
-            raise UserError(f"{place}: {own_files.blame(error)}. Correct that code, or the recipe.") from None
-
     try:
         code = code_hashes([checker, *modules])
     except UserError as error:
         raise UserError(f"{place}: {error}") from None
-    return json.dumps(memo.recall([code, arguments], check))
+    question = ["check", code, arguments]
+    remembered = memo.recall(question, lambda: None, keep=False)
+    if remembered and not reads.changed(remembered["read"]):
+        return json.dumps(remembered["answer"])
+    launch.compile_from_source()
+    # A default in the user's code may come from a file or a variable. A module is imported only once in this
+    # process, so the log is shared by all its checks.
+    log = Path(_scratch().name, "reads.jsonl")
+    try:
+        with listening.Listener(code, [], log):
+            answer = own_files.function(checker, "checked")(place, *json.loads(arguments))
+    except UserError:
+        raise
+    except Exception as error:
+        raise UserError(f"{place}: {own_files.blame(error)}. Correct that code, or the recipe.") from None
+    memo.remember(question, {"answer": answer, "read": listening.read_log(log)})
+    return json.dumps(answer)
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory()

@@ -1,4 +1,4 @@
-"""Read and check `config.yaml`. The keys of each task are in its `task.py`."""
+"""Check the configuration. The keys of each task are in its `task.py`."""
 
 import difflib
 import re
@@ -6,19 +6,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationError
 
 from gridmedal.common.nested import merge
 from gridmedal.common.settings import Settings
 from gridmedal.common.signatures import describe_problems
-from gridmedal.common.user_files import as_text
-from gridmedal.engine import project
+from gridmedal.engine.config_files import read_project_files
 from gridmedal.engine.key_types import Text, expand_path
 from gridmedal.engine.task import Task, task_classes
 from gridmedal.errors import UserError
-
-BLOCKS = ("_recipes", "_practice")
 
 
 def _check_gpu_model(model: str) -> str:
@@ -41,6 +37,7 @@ class Machine(Settings):
 
 class Config(Machine):
     results: Annotated[Path, BeforeValidator(expand_path)]
+    borrow_from: Annotated[Path, BeforeValidator(expand_path)] | None = None
     report_seeds: Annotated[int, Field(ge=1, le=100)]
     tasks: Annotated[dict[str, Task], Field(exclude=True)]
 
@@ -82,21 +79,6 @@ def check_config(values: Mapping[str, Any]) -> Config:
     return config
 
 
-def read_config(path: Path) -> dict[str, Any]:
-    try:
-        values = yaml.load(as_text(path.read_bytes(), path), getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {}
-    except yaml.YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(values, dict):
-        raise UserError(f"{path} must hold lines like `key: value`. Correct it, or empty it.")
-    # A block whose every line is commented out changes nothing.
-    return {key: value for key, value in values.items() if value is not None or not str(key).endswith(BLOCKS)}
-
-
 def load_config(**changes: Any) -> Config:
     """Merge the shipped `config.yaml`, then the current folder's, then `changes`."""
-    values: dict[str, Any] = {}
-    for path in dict.fromkeys([(project.shipped() / "config.yaml").resolve(), Path("config.yaml").resolve()]):
-        if path.exists():
-            values = merge(values, read_config(path))
-    return check_config(merge(values, changes))
+    return check_config(merge(read_project_files(), changes))

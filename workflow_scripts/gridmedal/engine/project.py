@@ -11,6 +11,7 @@ from gridmedal.errors import UserError
 
 PARTS = ("Snakefile", "config.yaml", "rules", "envs", "profiles")
 IGNORED = ("/data/", "/results/", "/segmented/", "/.venv/", ".snakemake/", "__pycache__/")
+DEFAULTS = "config.defaults.yaml"
 OWN_PACKAGE = Path("workflow_scripts/gridmedal")
 
 
@@ -33,19 +34,27 @@ def snakemake_command(arguments: Sequence[str], workflow: Path | None = None) ->
 
 
 def init(folder: Path) -> None:
-    """Write an editable copy of the workflow and its code. Nothing is overwritten."""
+    """Write an editable copy of the workflow and its code. Nothing is overwritten.
+
+    A `config.yaml` that is there stays as it is. The shipped keys then go into a file of their own, beneath it.
+    """
     copies = {shipped() / part: folder / part for part in PARTS} | {PACKAGE: folder / OWN_PACKAGE}
-    if taken := [copy for copy in copies.values() if copy.exists()]:
-        raise UserError(f"{taken[0]} already exists. Move it away, or choose an empty folder.")
-    folder.mkdir(parents=True, exist_ok=True)
+    if (folder / "config.yaml").exists():
+        copies[shipped() / "config.yaml"] = folder / DEFAULTS
+    files = {}
     for original, copy in copies.items():
-        if original.is_dir():
-            shutil.copytree(original, copy, ignore=shutil.ignore_patterns("__pycache__", "shipped"))
-        else:
-            shutil.copyfile(original, copy)
+        for file in original.rglob("*") if original.is_dir() else [original]:
+            inner = file.relative_to(original)
+            if file.is_file() and not {"__pycache__", "shipped"}.intersection(inner.parts):
+                files[file] = copy / inner
+    if taken := [copy for copy in files.values() if copy.exists()]:
+        raise UserError(f"{taken[0]} already exists. Move it away, or choose an empty folder.")
+    for original, copy in files.items():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(original, copy)
     ignore = folder / ".gitignore"
     present = ignore.read_text("utf-8", "replace") if ignore.exists() else ""
-    with ignore.open("a", encoding="utf-8") as file:
+    with ignore.open("a", encoding="utf-8") as stream:
         if present:
-            file.write("\n")
-        file.writelines(f"{line}\n" for line in IGNORED if line not in present.splitlines())
+            stream.write("\n")
+        stream.writelines(f"{line}\n" for line in IGNORED if line not in present.splitlines())

@@ -4,6 +4,7 @@ A request is a JSON file, which an environment variable names. The workflow writ
 source of a run answers in the same way, so the two forms may gain fields but not lose any.
 """
 
+import io
 import json
 import os
 import subprocess
@@ -17,9 +18,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from gridmedal.common import typed_json
+from gridmedal.common import progress, typed_json
 from gridmedal.engine import project
-from gridmedal.engine.task import JobName
+from gridmedal.engine.task import JobName, Located
 from gridmedal.errors import UserError
 
 VARIABLE, RULE = "GRIDMEDAL_REQUEST", "requested"
@@ -30,6 +31,8 @@ class Request(Struct):
     jobs: list[JobName]
     side_by_side: int
     """The most trainings that may share the cores."""
+    swept_recipe: str | None = None
+    """The recipe whose variations the jobs are, if they compete in a sweep."""
 
 
 class AnsweredJob(Struct):
@@ -84,40 +87,53 @@ class Workflow:
     folder: Path | None = None
     """Another copy of the workflow, such as a restored run."""
 
-    def _start(self, arguments: Sequence[str], scratch: Path, quiet: bool = False) -> str | None:
-        """Run Snakemake with its console on ours. Return what went wrong, if anything did."""
+    def _start(self, arguments: Sequence[str], scratch: Path, quiet: bool = False) -> tuple[str, str | None]:
+        """Run Snakemake with its console on ours. Return what it printed, and what went wrong if anything did."""
         (scratch / "config.json").write_text(json.dumps(self.config, default=str))
         folder = self.folder or (Path.cwd() if project.has_own_copy() else None)
-        arguments = [*arguments, *self.options, "--configfile", str(scratch / "config.json")]
-        lines: list[str] = []
+        arguments = [*arguments, *map(str, self.options), "--configfile", str(scratch / "config.json")]
+        environment = os.environ | {VARIABLE: str(scratch / "request.json")}
+        if progress.can_show_a_bar() or "ipykernel" in sys.modules:
+            environment[progress.VARIABLE] = "bar"
+        command, lines = project.snakemake_command(arguments, folder), list[str]()
         with subprocess.Popen(
-            project.snakemake_command(arguments, folder),
-            cwd=folder,
-            env=os.environ | {VARIABLE: str(scratch / "request.json")},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
+            command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         ) as process:
-            for line in process.stdout or ():
-                lines.append(line)
+            assert process.stdout is not None
+            # A bar's carriage returns are passed on as they are.
+            for line in io.TextIOWrapper(process.stdout, errors="replace", newline=""):
+                if line.endswith("\n"):
+                    lines.append(line)
                 # The caller reports an error itself.
                 in_an_error = any(seen.startswith("error: ") for seen in lines[-LINES_OF_AN_ERROR:])
                 if not (quiet or in_an_error or line.startswith("Using workflow specific profile")):
                     print(line, end="", file=sys.stderr, flush=True)
-        return _error_in("".join(lines).strip()) if process.returncode else None
+        console = "".join(lines).strip()
+        return console, _error_in(console) if process.returncode else None
 
-    def build_target(self, target: Path) -> None:
+    def build_target(self, target: Path) -> str:
+        """Return what the workflow printed."""
         with scratch_folder("request_") as scratch:
-            if error := self._start([str(target)], scratch):
-                raise UserError(error)
+            console, error = self._start([str(target)], scratch)
+        if error:
+            raise UserError(error)
+        return console
 
-    def ask(self, jobs: Sequence[JobName], dry_run: bool = False) -> Answer:
+    def ask(
+        self,
+        jobs: Sequence[JobName],
+        dry_run: bool = False,
+        also_build: Path | None = None,
+        swept_recipe: str | None = None,
+    ) -> Answer:
         """A wrong request raises an error. A failed job does not stop the others, and shows in the answer."""
-        arguments = [RULE, "--keep-going", "--dry-run"] if dry_run else [RULE, "--keep-going"]
-        request = Request(list(jobs), side_by_side=min(len(jobs), os.cpu_count() or 1))
+        arguments = [RULE, str(also_build), "--keep-going"] if also_build else [RULE, "--keep-going"]
+        if dry_run:
+            arguments.append("--dry-run")
+        request = Request(list(jobs), min(len(jobs), os.cpu_count() or 1), swept_recipe)
         with scratch_folder("request_") as scratch:
             (scratch / "request.json").write_text(typed_json.encode(request))
-            error = self._start(arguments, scratch, quiet=dry_run)
+            _, error = self._start(arguments, scratch, quiet=dry_run)
             answer = typed_json.read(scratch / "answer.json", Answer)
         if answer is None or (dry_run and error):
             raise UserError(
@@ -125,6 +141,14 @@ class Workflow:
             )
         answer.error = error
         return answer
+
+    def locate(self, jobs: Mapping[str, JobName]) -> Located:
+        """Build the jobs, and say where they lie."""
+        answer = self.ask(list(jobs.values()))
+        if answer.error:
+            raise UserError(answer.error)
+        places = [{"path": job.path, "inputs": job.inputs, "data": job.data} for job in answer.jobs]
+        return dict(zip(jobs, places, strict=True))
 
     def build_job(self, rule: str, **wildcards: str) -> AnsweredJob:
         answer = self.ask([JobName(rule, wildcards)])

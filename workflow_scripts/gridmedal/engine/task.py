@@ -29,6 +29,19 @@ class JobName(NamedTuple):
     wildcards: dict[str, str]
 
 
+class Drawing(NamedTuple):
+    """One example, for a notebook and for a terminal."""
+
+    html: str
+    text: str
+    html_legend: str = ""
+    text_legend: str = ""
+
+
+Located = dict[str, dict[str, Any]]
+"""For each of some jobs: the `path` of its artifact, the paths of its `inputs`, and the kind of its `data`."""
+
+
 class Task(Settings):
     """The class variables describe the task, and the fields are its keys in `config.yaml`: `data` is `NAME_data`.
 
@@ -47,6 +60,12 @@ class Task(Settings):
     """It has the wildcard `recipe`, and writes `examples.parquet`."""
     holdout_result: ClassVar[str] = "holdout.json"
     """The file in `results/NAME/` that shows the selected recipe's holdout score."""
+    metric_modules: ClassVar[tuple[str, ...]] = ()
+    """The metric is the code that only `holdout_rule` uses, and these modules."""
+    deciding_modules: ClassVar[tuple[str, ...]] = ()
+    """Modules of that rule that belong to the method and not to the metric, such as a threshold's."""
+    worst_first_by: ClassVar[tuple[str, ...]] = ("score",)
+    """The columns by which `gridmedal errors` sorts."""
     data_type: ClassVar[type[TaskData]] = TaskData
     keys_without_prefix: ClassVar[tuple[str, ...]] = ()
 
@@ -107,19 +126,26 @@ class Task(Settings):
         return list(dict.fromkeys([self.recipe, *self.compare]))
 
     def recipe_settings(self, name: str) -> dict[str, Any]:
-        """Return every setting behind a holdout score, as JSON values. A model that learns has a `seed`."""
+        """Return every setting behind a holdout score, as JSON values.
+
+        A model is taken to be random, and gets a `seed`, unless its recipe says `deterministic: true`.
+        """
         variant = Variant.parse(name)
         settings = dict(self.model_dump(mode="json", include={"recipes": {variant.recipe}})["recipes"][variant.recipe])
-        if variant.seed is not None and "seed" in settings:
-            settings["seed"] = variant.seed
-        return settings
+        return self._with_seed(settings, variant)
+
+    @staticmethod
+    def _with_seed(settings: dict[str, Any], variant: Variant) -> dict[str, Any]:
+        if "seed" not in settings and settings.get("deterministic"):
+            return settings
+        return settings | {"seed": settings.get("seed", 0) if variant.seed is None else variant.seed}
 
     def fold(self, name: str) -> tuple[int, int] | None:
         """Say which fold is held out, and of how many. None means the task's usual holdout."""
         return Variant.parse(name).fold
 
     def seeds_of_shown_recipes(self, count: int) -> list[tuple[str, list[int]]]:
-        """Pair each shown recipe with `count` seeds, from its own on. One that learns nothing has none."""
+        """Pair each shown recipe with `count` seeds, from its own on. A deterministic one has none."""
         first_seeds = {name: self.recipe_settings(name).get("seed") for name in self.shown_recipes()}
         return [(name, [] if seed is None else list(range(seed, seed + count))) for name, seed in first_seeds.items()]
 
@@ -179,6 +205,23 @@ class Task(Settings):
         `examples` has each run's `examples.parquet` under its id. `config` has the keys that select their data.
         """
         return ""
+
+    # Its single examples
+
+    @classmethod
+    def inspection_jobs(cls, name: str) -> dict[str, JobName]:
+        """Name the jobs that the next two methods need. They are `located`, with the score as "holdout"."""
+        return {}
+
+    @classmethod
+    def describe_examples(cls, examples: "pd.DataFrame", located: Located) -> "pd.DataFrame":
+        """Make the table of `api.predictions` from `examples.parquet`. It keeps `row` and `score`."""
+        return examples.drop(columns=["stratum", "group"])
+
+    @classmethod
+    def draw_examples(cls, rows: "pd.DataFrame", located: Located) -> list[Drawing]:
+        """Draw rows of that table. Without drawings, they are shown as a table."""
+        return []
 
     # A contest for a class
 

@@ -88,6 +88,10 @@ class TaskData:
         """List what a holdout is drawn from. Runs can be compared only if this is the same."""
         return [self.source] if self.path else []
 
+    def supplied_hashes(self) -> list[str]:
+        """Hash the user's files that the training set is made from, without any job."""
+        return [source.identity for source in self.training_set()]
+
 
 def survey(module: str, function: str, path: Path, watched: list[Path]) -> dict[str, str]:
     """Call `function(path)` of a module that is slow to import, unless its answer for the files `watched` is known."""

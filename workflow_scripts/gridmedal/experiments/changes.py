@@ -4,8 +4,8 @@ import difflib
 from typing import Any, TypedDict
 
 from gridmedal.common.nested import differing_keys, flatten, list_a_few
-from gridmedal.common.own_files import FOLDER
 from gridmedal.experiments.history import Run
+from gridmedal.experiments.sources import files_of_module, stored_name
 
 KIND_KEYS = ("model", "kind")
 """With another kind of model, nearly all its other settings differ too, and listing them would tell nothing."""
@@ -31,7 +31,7 @@ def find_changes(old: Run, new: Run) -> Changes:
 def summarise(old: Run, new: Run) -> str:
     """Say in a few words what changed."""
     if new.is_auxiliary and old.family == new.family and old.seed != new.seed:
-        return f"{old.id} with seed {new.seed}"
+        return f"seed {new.seed}"
     changes = find_changes(old, new)
     kinds = {key: values for key, values in changes["settings"].items() if key.rpartition(".")[2] in KIND_KEYS}
     words = [f"{key} {before} → {after}" for key, (before, after) in (kinds or changes["settings"]).items()]
@@ -45,10 +45,9 @@ def summarise(old: Run, new: Run) -> str:
 def diff(old: Run, new: Run) -> str:
     """Return the unified diff of the modules and files that changed."""
     changes, old_files, new_files = find_changes(old, new), old.source(), new.source()
-    stems = [f"{FOLDER}/{module.replace('.', '/')}" for module in changes["modules"]]
-    names = [stem + ending for stem in stems for ending in (".py", "/__init__.py")]
+    names = [name for module in changes["modules"] for name in files_of_module(module)]
     lines: list[str] = []
-    for name in [*names, *changes["files"]]:
+    for name in [*names, *map(stored_name, changes["files"])]:
         before, after = (files.get(name, b"").decode(errors="replace").splitlines() for files in (old_files, new_files))
         lines += difflib.unified_diff(before, after, f"{old.id}/{name}", f"{new.id}/{name}", lineterm="")
     return "\n".join(lines)

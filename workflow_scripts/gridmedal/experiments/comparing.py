@@ -1,62 +1,35 @@
 """Compare two runs, over seeds, on the same examples."""
 
-import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
-import pandas as pd
-
-from gridmedal.engine.config import Config
+from gridmedal.common.nested import differing_keys
+from gridmedal.engine.config import Config, load_config
 from gridmedal.engine.task import task_class
 from gridmedal.errors import UserError, require_count
-from gridmedal.experiments import changes, history
+from gridmedal.experiments import changes, evidence, recording
+from gridmedal.experiments.evidence import Trainings
 from gridmedal.experiments.history import Run
-from gridmedal.experiments.repeating import family_by_seed, repeat
-from gridmedal.report.judging import Side, judge
+from gridmedal.experiments.outcome import Best, Comparison
+from gridmedal.experiments.pairing import choose_pair
+from gridmedal.report import judging
+from gridmedal.report.judging import Judgement, Side, Why, judge
+
+ROUNDING = 1e-3
 
 
 @dataclass
-class Comparison:
-    """`difference` is the second run's score minus the first's, each a mean over its `seeds`."""
-
-    first: Run
-    second: Run
-    scores: tuple[float, float]
-    seeds: tuple[list[int | None], list[int | None]]
-    changed: changes.Changes
-    difference: float
-    interval: tuple[float, float]
-    verdict: str
-    advice: str | None
-    """The command that would settle a verdict that is unclear for want of seeds."""
-    where: pd.DataFrame
-    """Where the score changed, as the task breaks it down."""
-
-    def diff(self) -> str:
-        return changes.diff(self.first, self.second)
-
-    def as_json(self) -> dict[str, Any]:
-        facts = {"task": self.first.facts.task, "data": self.first.facts.data.kind, **vars(self)}
-        return facts | {"first": self.first.id, "second": self.second.id, "where": self.where.to_dict("records")}
-
-
-def _choose_pair(runs: list[Run], task: str, first: str | None, second: str | None) -> tuple[Run, Run]:
-    named = [history.find(runs, wanted) for wanted in (first, second) if wanted is not None]
-    if len(runs) < 2:
-        raise UserError(
-            f"There {'is only one' if runs else 'is no'} {task} run, and it takes two. "
-            "Ask the workflow for the holdout score, change something, and ask again."
-        )
-    if len(named) == 2:
-        return named[0], named[1]
-    latest = ([run for run in runs if not run.is_auxiliary] or runs)[-1]
-    if named and named[0] != latest:
-        return named[0], latest
-    others = [run for run in runs if run != latest and run.holdout == latest.holdout]
-    if not others:
-        raise UserError(f"No other run has the data and the holdout of the latest, {latest.id}. Make one on that data.")
-    return history.run_before(runs, latest) or others[-1], latest
+class Question:
+    task: str
+    named: Sequence[str] = ()
+    """Up to two runs: the baseline, then the candidate."""
+    seeds: int | Literal["auto"] | None = None
+    folds: int | None = None
+    config: Mapping[str, Any] = field(default_factory=dict)
+    """Changes to `config.yaml`."""
+    options: Sequence[str] = ()
+    """For Snakemake."""
 
 
 def _require_comparable(old: Run, new: Run) -> None:
@@ -69,47 +42,119 @@ def _require_comparable(old: Run, new: Run) -> None:
         raise UserError(f"{old.id} and {new.id} were scored on another holdout, so their scores cannot be paired.")
 
 
-def _choose_seeds(run: Run, count: int, taken: Sequence[int | None]) -> list[int | None]:
-    if run.seed is None:
-        return [None]
-    further = (seed for seed in itertools.count(run.seed + 1) if seed not in taken)
-    return [run.seed, *itertools.islice(further, count - 1)]
+def _problem_with_the_metric(old: Run, new: Run) -> str | None:
+    metric = old.metric.keys() | new.metric.keys()
+    if modules := [name for name in differing_keys(new.facts.code, old.facts.code) if name in metric]:
+        return f"The metric's code differs ({', '.join(modules)}), so the two scores do not measure the same thing."
+    if any(abs(Trainings([run]).side.scores[0] - run.facts.score) > ROUNDING for run in (old, new)):
+        return "With this metric, a run's score is not the mean of its examples' scores, which an interval needs."
+    return None
 
 
-def as_side(runs: Sequence[Run]) -> Side:
-    return Side([run.examples() for run in runs], learns=runs[0].seed is not None)
+def _gather(question: Question, config: Config, old: Run, new: Run) -> tuple[Trainings, Trainings, Judgement]:
+    runs = recording.all_runs(config.results, question.task)
+    pool = None if question.folds else evidence.pool_of_seeds(runs, old, new)
+    before, after = evidence.at_hand(runs, old, new)
+    judgement = judge(after.side, before.side, pool)
+    if question.seeds == "auto":
+
+        def sides_with(seeds: int) -> tuple[Side, Side]:
+            nonlocal before, after
+            before, after = evidence.trained(config, (old, new), seeds, None, question.options)
+            return after.side, before.side
+
+        if judgement.why != Why.SAME_PREDICTIONS:
+            judgement = judging.judge_with_more_seeds(sides_with)
+    elif question.seeds or question.folds:
+        before, after = evidence.trained(config, (old, new), question.seeds or 1, question.folds, question.options)
+        judgement = judge(after.side, before.side, pool)
+    if any(map(evidence.may_be_lucky, [*before.runs, *after.runs])) and judgement.why != Why.SAME_PREDICTIONS:
+        judgement = replace(judgement, verdict="unclear", why=Why.NEEDS_SEEDS)
+    return before, after, judgement
 
 
-def compare(
-    config: Config, task: str, first: str | None, second: str | None, seeds: int | None, options: Sequence[str]
-) -> Comparison:
-    require_count(seeds, "seeds", 1, 100)
-    runs = history.all_runs(config.results, task)
-    old, new = _choose_pair(runs, task, first, second)
+def _explain(why: Why | None, question: Question, old: Run, new: Run) -> tuple[str, str | None]:
+    """Say why the verdict is unclear, and give the command that helps."""
+    command = f"gridmedal compare {question.task} {old.id} {new.id}"
+    if why == Why.SAME_PREDICTIONS:
+        return "The predictions are the same: the change had no effect on the holdout. To see it:", f"{command} --diff"
+    if why == Why.NEEDS_SEEDS:
+        if not question.seeds and (evidence.may_be_lucky(old) or evidence.may_be_lucky(new)):
+            return "The seeds of a sweep cannot confirm what it chose. To train fresh ones:", f"{command} --seeds auto"
+        return (
+            "More seeds are needed: the luck of a training could explain this. To add them:",
+            f"{command} --seeds auto",
+        )
+    if why == Why.TOO_SMALL and not question.folds:
+        return (
+            "The difference is too small for this much data. To judge on all training examples:",
+            f"{command} --folds 5",
+        )
+    if why == Why.TOO_SMALL:
+        text = (
+            "The difference is too small even for all the training examples. Take either side, or average more seeds:"
+        )
+        return text, f"{command} --folds {question.folds} --seeds {3 * int(question.seeds or 1)}"
+    return "", None
+
+
+def _best_so_far(runs: list[Run], candidate: Run) -> Best:
+    """Rank the families on its holdout, and with its metric, by their mean over seeds."""
+    families: dict[str, list[Run]] = {}
+    for run in runs:
+        if run.holdout == candidate.holdout and run.metric == candidate.metric:
+            families.setdefault(run.version, []).append(run)
+    means = {version: Trainings(family).score for version, family in families.items()}
+    best = max(means, key=lambda version: (means[version], version == candidate.version))
+    run = candidate if best == candidate.version else min(families[best], key=lambda run: run.is_auxiliary)
+    return Best(run.id, run.recipe, means[best], len(families[best]), means[candidate.version] - means[best])
+
+
+def _differences_of_machine(before: Trainings, after: Trainings) -> dict[str, list[str]]:
+    def seen(side: Trainings, key: str) -> str:
+        return " and ".join(sorted({run.facts.machine[key] for run in side.runs if key in run.facts.machine}))
+
+    keys = dict.fromkeys(key for run in before.runs for key in run.facts.machine)
+    sides = {key: [seen(before, key), seen(after, key)] for key in keys}
+    return {key: values for key, values in sides.items() if all(values) and values[0] != values[1]}
+
+
+def compare(question: Question) -> Comparison:
+    if question.seeds == "auto" and question.folds:
+        raise UserError("--seeds auto is for the holdout. With --folds, give a number of seeds, or none.")
+    require_count(None if question.seeds == "auto" else question.seeds, "seeds", 1, 100)
+    require_count(question.folds, "folds", 2, 20)
+    task, config = task_class(question.task), load_config(**question.config)
+    old, new, why_the_baseline = choose_pair(question.task, question.named, question.config, question.options)
     _require_comparable(old, new)
-    old_family, new_family = (list(family_by_seed(runs, run).values()) for run in (old, new))
-    same_family = old.family == new.family  # Then no training may count on both sides.
-    if seeds:
-        old_seeds = _choose_seeds(old, seeds, taken=[new.seed] if same_family else [])
-        new_seeds = _choose_seeds(new, seeds, taken=old_seeds if same_family else [])
-        old_runs, new_runs = repeat(config, old, old_seeds, options), repeat(config, new, new_seeds, options)
-    elif same_family:
-        old_runs, new_runs = [old], [new]
+    if problem := _problem_with_the_metric(old, new):
+        before, after = Trainings([old]), Trainings([new])
+        judgement = replace(judge(after.side, before.side), verdict="unclear", why=Why.OTHER_METRIC)
+        explanation = f"{problem} Score both with one metric. To see the edit:"
+        advice: str | None = f"gridmedal compare {question.task} {old.id} {new.id} --diff"
     else:
-        old_runs, new_runs = old_family, new_family
-    before, after = as_side(old_runs), as_side(new_runs)
-    with_several_seeds = [family for family in (old_family, new_family) if len(family) > 1]
-    judgement = judge(after, before, pool=as_side(with_several_seeds[0]) if with_several_seeds else None)
-    examples = after.seeds[0].assign(first=before.per_example, second=after.per_example)
+        before, after, judgement = _gather(question, config, old, new)
+        explanation, advice = _explain(judgement.why, question, old, new)
+    examples = after.side.seeds[0].assign(first=before.side.per_example, second=after.side.per_example)
+    looked_again = question.seeds == "auto" and len(before.runs) + len(after.runs) > 2
     return Comparison(
         first=old,
         second=new,
-        scores=(float(before.scores.mean()), float(after.scores.mean())),
-        seeds=([run.seed for run in old_runs], [run.seed for run in new_runs]),
+        baseline=why_the_baseline,
+        scores=(before.score, after.score),
+        seeds=([run.seed for run in before.runs], [run.seed for run in after.runs]),
+        folds=after.folds,
         changed=changes.find_changes(old, new),
-        difference=judgement.difference,
-        interval=judgement.interval,
+        machine=_differences_of_machine(before, after),
+        difference=after.score - before.score if problem else judgement.difference,
+        interval=None if problem else judgement.interval,
+        level=judging.LEVEL_OF_A_LOOK if looked_again else judging.LEVEL,
         verdict=judgement.verdict,
-        advice=None if judgement.covers_seeds else f"gridmedal compare {task} {old.id} {new.id} --seeds 3",
-        where=task_class(task).break_down(examples.assign(gain=examples["second"] - examples["first"])),
+        reason=judgement.why,
+        explanation=explanation,
+        advice=advice,
+        best=_best_so_far(recording.all_runs(config.results, question.task), new),
+        where=task.break_down(examples.assign(gain=examples["second"] - examples["first"])),
+        examples=(before.side.seeds[0], after.side.seeds[0]),
+        decimals=task.decimals,
     )

@@ -1,19 +1,14 @@
 """Runs: one folder for each holdout score, in `results/runs/TASK/ID`. It appears whole, by one rename."""
 
-import os
 import re
-import shutil
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from gridmedal.cache import raw
 from gridmedal.cache.record import Reads
 from gridmedal.common import atomic, typed_json
 from gridmedal.common.digests import digest
@@ -25,7 +20,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 1
-FILE, EXAMPLES, NAME, AUXILIARY = "run.json", "examples.parquet", "name.txt", "aside"
+FILE, EXAMPLES = "run.json", "examples.parquet"
+NAME, AUXILIARY, ASKED, SWEPT = "name.txt", "aside", "asked.json", "swept.json"
+"""These four may change later. The two above never do."""
 
 
 class RunData(Struct):
@@ -36,6 +33,8 @@ class RunData(Struct):
     """Hashes of the training set."""
     practice: dict[str, Any]
     """The keys of `config.yaml` that generate practice data."""
+    supplied: list[str] | None = None
+    """Hashes of the user's files that the training set is made from."""
 
 
 class Versioned(Struct):
@@ -43,7 +42,7 @@ class Versioned(Struct):
 
 
 class RunFacts(Struct, kw_only=True):
-    """`run.json`."""
+    """`run.json`. A field that older runs lack has a default."""
 
     format_version: int = FORMAT_VERSION
     task: str
@@ -58,17 +57,46 @@ class RunFacts(Struct, kw_only=True):
     data: RunData
     source: str = ""
     """Its name in `Sources`."""
+    metric: list[str] = field(default_factory=list)
+    """The modules of `code` that compute the score from the predictions."""
+    machine: dict[str, str] = field(default_factory=dict)
+    """The device, the precision and the library versions of its trainings."""
 
 
-@dataclass(frozen=True)
+class Asked(Struct):
+    """The user asked for this very run, as the selected recipe."""
+
+    time: float
+    """When they last did."""
+    recipe: str
+    baseline: str | None
+    """The run that it came from, when they first did."""
+
+
+class Swept(Struct):
+    """It competed in a sweep, so its score may have been picked for its luck."""
+
+    origin: dict[str, Any]
+    """The settings of the recipe that was swept."""
+    won: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Run:
     folder: Path
     facts: RunFacts
+    metric_of_its_task: tuple[str, ...] = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Run) and self.id == other.id
 
     def __hash__(self) -> int:
-        return hash(self.folder)
+        return hash(self.id)
 
-    @property
+    def __repr__(self) -> str:
+        return f"<run {self.id}: {self.recipe}, {self.facts.score:.4g} on {self.facts.data.kind} data>"
+
+    @cached_property
     def id(self) -> str:
         return self.folder.name
 
@@ -81,9 +109,30 @@ class Run:
         """Whether it was made only for a sweep, for further seeds, or to stand beside the selected recipe."""
         return (self.folder / AUXILIARY).exists()
 
+    @cached_property
+    def asked(self) -> Asked | None:
+        return typed_json.read(self.folder / ASKED, Asked)
+
+    @cached_property
+    def swept(self) -> Swept | None:
+        return typed_json.read(self.folder / SWEPT, Swept)
+
+    @property
+    def last_asked(self) -> float:
+        return self.asked.time if self.asked else self.facts.time
+
+    @property
+    def recipe(self) -> str:
+        return self.asked.recipe if self.asked else self.facts.recipe
+
     @property
     def seed(self) -> int | None:
         return self.facts.settings.get("seed")
+
+    @property
+    def is_random(self) -> bool:
+        """A model is taken to be random unless it says otherwise."""
+        return self.seed is not None or not self.facts.settings.get("deterministic")
 
     @cached_property
     def holdout(self) -> str:
@@ -91,52 +140,47 @@ class Run:
         return digest([self.facts.data.content, self.facts.fold])
 
     @cached_property
-    def family(self) -> str:
-        """The same for runs that differ in their seed alone."""
+    def version(self) -> str:
+        """The same for runs that differ in their seed and their fold alone."""
         settings = {key: value for key, value in self.facts.settings.items() if key != "seed"}
-        return digest([self.holdout, settings, self.facts.code, self.facts.read])
+        return digest([self.facts.data.content, settings, self.facts.code, self.facts.read])
+
+    @property
+    def family(self) -> tuple[str, str]:
+        """The same for runs that differ in their seed alone."""
+        return self.version, self.holdout
+
+    @cached_property
+    def metric(self) -> dict[str, str]:
+        modules = {*self.facts.metric, *self.metric_of_its_task}
+        return {name: value for name, value in self.facts.code.items() if name in modules}
 
     def examples(self) -> "pd.DataFrame":
         import pandas as pd  # Slow to import, and the Snakefile does without.
 
         return pd.read_parquet(self.folder / EXAMPLES)
 
+    @property
+    def results(self) -> Path:
+        return self.folder.parents[2]
+
     def source(self) -> dict[str, bytes]:
-        return Sources(self.folder.parents[2]).load(self.facts.source)
+        return Sources(self.results).load(self.facts.source)
 
 
-def store_run(results: Path, facts: RunFacts, examples: Path, source: Mapping[str, bytes], auxiliary: bool) -> str:
-    """Return its id. The same score of the same code, settings and data is one run, however often it is asked for."""
-    made_of = [facts.task, facts.settings, facts.fold, facts.code, facts.read, facts.data.content]
-    folder = results / "runs" / facts.task / digest([made_of, raw.sha256(examples)])[:8]
-    if not (folder / FILE).exists():
-        facts.source = Sources(results).store(source)
-        draft = folder.with_name(f".{folder.name}.{os.getpid()}")
-        atomic.write(draft / EXAMPLES, examples.read_bytes())
-        atomic.write(draft / FILE, typed_json.encode(facts, indent=1).encode())
-        if auxiliary:
-            (draft / AUXILIARY).touch()
-        with suppress(OSError):  # Another workflow may have recorded it meanwhile.
-            draft.rename(folder)
-        shutil.rmtree(draft, ignore_errors=True)
-    if not auxiliary:
-        (folder / AUXILIARY).unlink(missing_ok=True)
-    return folder.name
-
-
-def all_runs(results: Path, task: str) -> list[Run]:
-    """List a task's runs, oldest first."""
-    upgrade_settings, runs = task_class(task).upgrade_stored_settings, []
+def read_runs(results: Path, task: str) -> list[Run]:
+    """List a task's runs, oldest first. `recording.all_runs` first completes those that a closed terminal left."""
+    described, runs = task_class(task), []
     for file in (results / "runs" / task).glob(f"[!.]*/{FILE}"):
-        version = typed_json.read(file, Versioned)
+        facts = typed_json.read(file, RunFacts)
+        version = facts or typed_json.read(file, Versioned)
         if version and version.format_version > FORMAT_VERSION:
             raise UserError(f"{file} has format version {version.format_version}. Upgrade gridmedal to read it.")
-        facts = typed_json.read(file, RunFacts)
         if facts is None:
             print(f"{file} is damaged, and is left out.", file=sys.stderr)
             continue
-        facts.settings = upgrade_settings(facts.settings)
-        runs.append(Run(file.parent, facts))
+        facts.settings = described.upgrade_stored_settings(facts.settings)
+        runs.append(Run(file.parent, facts, described.metric_modules))
     return sorted(runs, key=lambda run: (run.facts.time, run.id))
 
 
@@ -149,19 +193,14 @@ def find(runs: list[Run], wanted: str) -> Run:
     return found[0]
 
 
-def run_before(runs: list[Run], run: Run) -> Run | None:
-    """Find the last earlier run on the same holdout. An auxiliary one counts only if there is no other."""
-    earlier = [other for other in runs[: runs.index(run)] if other.holdout == run.holdout]
-    other_seeds = [other for other in earlier if other.family == run.family]
-    if run.is_auxiliary and other_seeds:
-        return other_seeds[0]
-    candidates = [other for other in earlier if not other.is_auxiliary] or earlier
-    return candidates[-1] if candidates else None
-
-
 def give_name(runs: list[Run], run: Run, name: str) -> None:
     if not re.fullmatch(r"\w[\w .+-]{0,59}", name):
         raise UserError(f"{name!r} cannot be a run's name. Use up to 60 letters, digits, spaces and . + - _")
     if taken := [other for other in runs if other != run and name in (other.name, other.id)]:
         raise UserError(f"'{name}' already means the run {taken[0].id}. Choose another name.")
     atomic.write(run.folder / NAME, name.encode())
+
+
+def mark_as_winner(run: Run) -> None:
+    if run.swept:
+        atomic.write(run.folder / SWEPT, typed_json.encode(Swept(run.swept.origin, won=True)).encode())

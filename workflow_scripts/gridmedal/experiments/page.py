@@ -7,7 +7,7 @@ from typing import Any
 from gridmedal.common import atomic
 from gridmedal.engine.task import task_class
 from gridmedal.errors import UserError
-from gridmedal.experiments.comparing import Comparison
+from gridmedal.experiments.outcome import Comparison
 from gridmedal.experiments.restoring import data_keys
 from gridmedal.report import page
 from gridmedal.report.markup import render
@@ -19,12 +19,11 @@ def write(comparison: Comparison, path: Path, config: Mapping[str, Any]) -> None
     if path.exists() and TITLE.encode() not in path.read_bytes()[:1000]:
         raise UserError(f"{path} already exists, and is not a comparison's page. Choose another file.")
     task = task_class(comparison.first.facts.task)
-    examples = {run.id: run.examples() for run in (comparison.first, comparison.second)}
+    examples = dict(zip((comparison.first.id, comparison.second.id), comparison.examples, strict=True))
     html = render(
         __file__,
         style=Path(page.__file__).with_suffix(".css").read_text("utf-8"),
-        shown=comparison.as_json(),
-        figure=f"%.{task.decimals}f",
+        comparison=comparison,
         drawing=task.draw_changes(comparison.where, examples, {**config, **data_keys(comparison.second)}),
         diff=comparison.diff(),
     )

@@ -38,5 +38,7 @@ def save(sweep: "Sweep", folder: Path) -> None:
         "winner.yaml": sweep.winner.encode(),
     }
     for name, content in files.items():
-        if not (folder / name).exists():  # The folder is named by the runs, so what is there is right, or the user's.
+        if not (
+            folder / name
+        ).exists():  # The folder is named by its content, so what is there is right, or the user's.
             atomic.write(folder / name, content)

@@ -1,5 +1,7 @@
 """Score a grid of recipes over seeds and folds, and rank them."""
 
+import itertools
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +19,7 @@ from gridmedal.engine.task import task_class
 from gridmedal.engine.variants import Variant
 from gridmedal.errors import UserError, require_count
 from gridmedal.experiments import grid as grids
-from gridmedal.experiments import history, sweep_files
+from gridmedal.experiments import history, last_request, recording, sweep_files
 from gridmedal.experiments.history import Run
 from gridmedal.report.judging import Side, judge
 
@@ -42,6 +44,9 @@ class Row:
     spread: float | None = None
     seeds: int = 0
     like_best: bool = False
+    """Whether the interval of its difference from the best holds zero."""
+    against_best: str | None = None
+    """`worse`, or why that is unclear."""
     runs: list[str] = field(default_factory=list)
 
 
@@ -77,10 +82,12 @@ def _score(row: Row, runs: Sequence[Run | None]) -> Side | None:
             return None
         by_seed.setdefault(run.seed, []).append(run)
     tables = [pd.concat([run.examples() for run in folds], ignore_index=True) for folds in by_seed.values()]
-    side = Side(tables, learns=None not in by_seed)
+    side = Side(tables, learns=next(iter(by_seed.values()))[0].is_random)
     finished = [run for folds in by_seed.values() for run in folds]
     scores = side.scores if len(by_seed) > 1 else np.array([run.facts.score for run in finished])
-    row.mean, row.seeds, row.runs = float(side.scores.mean()), len(by_seed), [run.id for run in finished]
+    on_folds = len(finished) > len(by_seed)
+    mean = side.scores.mean() if on_folds else np.mean([run.facts.score for run in finished])
+    row.mean, row.seeds, row.runs = float(mean), len(by_seed), [run.id for run in finished]
     row.spread = float(scores.std(ddof=1)) if len(scores) > 1 else None
     return side
 
@@ -97,6 +104,7 @@ def sweep(plan: Plan, changes: Mapping[str, Any], options: Sequence[str], dry_ru
     require_count(plan.seeds, "seeds", 1, 100)
     require_count(plan.folds, "folds", 2, 20)
     task, config = task_class(plan.task), load_config(**changes)
+    given = json.loads(json.dumps(last_request.keys_of_the_task(plan.task, changes), default=str))
     key = task.config_key("recipes")
     base = config.as_written()[key].get(plan.recipe)
     if base is None:
@@ -110,24 +118,33 @@ def sweep(plan: Plan, changes: Mapping[str, Any], options: Sequence[str], dry_ru
     changes = merge(dict(changes), {key: {name: recipe_for(row.settings) for name, row in rows.items()}})
     recipes = load_config(**changes).as_written()[key]
     variants = [variant for name in rows for variant in _variants(name, recipes[name], plan)]
-    answer = Workflow(changes, options).ask([task.holdout_job(str(variant)) for variant in variants], dry_run)
+    jobs = [task.holdout_job(str(variant)) for variant in variants]
+    answer = Workflow(changes, options).ask(jobs, dry_run, swept_recipe=plan.recipe if len(rows) > 1 else None)
     if dry_run:
         return Sweep(answer.trainings)
 
-    by_id = {run.id: run for run in history.all_runs(config.results, plan.task)}
+    by_id = {run.id: run for run in recording.all_runs(config.results, plan.task)}
     runs: dict[str, list[Run | None]] = {name: [] for name in rows}
     for variant, job in zip(variants, answer.jobs, strict=True):
         runs[variant.recipe].append(by_id.get(job.run or ""))
     sides = {name: side for name, row in rows.items() if (side := _score(row, runs[name]))}
     if not sides:
         raise UserError(answer.error or "No trial finished. The logs are in results/logs/.")
-    ranking = sorted(sides, key=lambda name: -sides[name].scores.mean())
+    ranking = sorted(sides, key=lambda name: -(rows[name].mean or 0))
     for name in ranking:
-        rows[name].like_best = judge(sides[name], sides[ranking[0]]).verdict == "unclear"
+        judgement = judge(sides[name], sides[ranking[0]])
+        rows[name].like_best = judgement.interval[0] <= 0 <= judgement.interval[1]
+        rows[name].against_best = None if name == ranking[0] else judgement.why or judgement.verdict
+    best = [by_id[run] for run in rows[ranking[0]].runs]
+    for run in best:
+        history.mark_as_winner(run)
     failed = [name for name in rows if name not in sides]
-    winner = {key: {f"{plan.recipe[:54]}_tuned": recipe_for(rows[ranking[0]].settings)}}
+    names = (f"{plan.recipe[:50]}_tuned{number if number > 1 else ''}" for number in itertools.count(1))
+    name = next(name for name in names if name not in recipes)
+    # With the keys that the sweep was given, so that the file alone selects the winner on the same data.
+    winner = merge(given, {task.config_key("recipe"): name, key: {name: recipe_for(rows[ranking[0]].settings)}})
     found = Sweep(answer.trainings, [rows[name] for name in (*ranking, *failed)], error=answer.error)
     found.winner, found.data = yaml.safe_dump(winner, sort_keys=False, default_flow_style=None), answer.jobs[0].data
-    found.folder = config.results / plan.task / "sweeps" / digest([vars(row) for row in found.rows])[:8]
+    found.folder = config.results / plan.task / "sweeps" / digest([*map(vars, found.rows), found.winner])[:8]
     sweep_files.save(found, found.folder)
     return found

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,14 +28,18 @@ def png(image: Image.Image) -> str:
     return data_uri(buffer.getvalue(), "image/png")
 
 
+@cache
+def _environment(folder: Path) -> jinja2.Environment:
+    loader = jinja2.FileSystemLoader(folder)
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters["duration"] = duration
+    return environment
+
+
 def render(module_file: str, **values: Any) -> str:
     """The template is the `.html` file named like the module, which makes it part of that module's identity."""
     path = Path(module_file)
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(path.parent), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters["duration"] = duration
-    return environment.get_template(path.with_suffix(".html").name).render(values)
+    return _environment(path.parent).get_template(path.with_suffix(".html").name).render(values)
 
 
 @dataclass

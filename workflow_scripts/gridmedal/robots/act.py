@@ -15,19 +15,31 @@ from gridmedal.robots.data.probe import fixed_snapshots
 from gridmedal.robots.derive import derived
 from gridmedal.robots.kinds import chances_of, chances_on_the_cpu
 from gridmedal.robots.model import Model, fingerprints
-from gridmedal.robots.scoring import drawing
+from gridmedal.robots.scoring import drawing, room_picture
 from gridmedal.robots.table import Array, Table
 
+ROOMS_SHOWN = 4
 
-@dataclass
+
+@dataclass(repr=False)
 class Prediction:
     table: Table
     chances: Array
-    """Of each action, (snapshots, 6)."""
+    """The probability of each action, (snapshots, 6)."""
 
     @property
     def actions(self) -> list[int]:
         return list(self.chances.argmax(axis=1).tolist())
+
+    def __repr__(self) -> str:
+        first = ", ".join(map(str, self.actions[:10])) + (", …" if len(self.chances) > 10 else "")
+        return f"<actions for {len(self.chances):,} snapshots: {first}>"
+
+    def _repr_html_(self) -> str:
+        rows = range(min(len(self.chances), ROOMS_SHOWN))
+        rooms = "".join(room_picture.as_html(drawing.scene(self.table, row, self.chances[row])) for row in rows)
+        grid = "display: grid; gap: 1em; grid-template-columns: repeat(auto-fill, minmax(14em, 1fr))"
+        return f'<p>The first {len(rows)} of {len(self.chances):,} snapshots:</p><div style="{grid}">{rooms}</div>'
 
     def draw(self, row: int) -> str:
         """One snapshot's room as text, with its sub-goal, path and probabilities."""
@@ -36,13 +48,22 @@ class Prediction:
         return drawing.as_text(drawing.scene(self.table, row, self.chances[row]))
 
 
+def _as_json(snapshot: Any) -> bytes:
+    def plain(value: Any) -> Any:
+        if not hasattr(value, "tolist"):
+            raise UserError(f"A snapshot holds a {type(value).__name__}. Give numbers, text, lists or NumPy arrays.")
+        return value.tolist()
+
+    return json.dumps(snapshot, default=plain).encode()
+
+
 def act(given: str | Path | Sequence[Mapping[str, Any]], path: Path) -> Prediction:
     """Predict for a JSON file or a list of snapshots, with the model at `path`."""
     if isinstance(given, str | Path):
         name, snapshots = str(given), reading.read(Path(given))
     else:
         name = "the list"
-        snapshots = reading.parse([msgspec.Raw(json.dumps(snapshot).encode()) for snapshot in given], name)
+        snapshots = reading.parse([msgspec.Raw(_as_json(snapshot)) for snapshot in given], name)
     header, arrays = stored_model.load(path, "robots")
     kind, groups = header["recipe"]["model"], header["recipe"]["features"]
     expected = arrays.pop(checkpoint.CHECKS, None)

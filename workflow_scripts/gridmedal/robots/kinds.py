@@ -1,4 +1,4 @@
-"""The one door for models, ours and the user's: a module with `fit` and `predict`, or with `estimator`."""
+"""Load any model, ours or the user's: a module with `fit` and `predict`, `estimator` or `build`."""
 
 import inspect
 import os
@@ -15,7 +15,8 @@ from gridmedal.robots.model import Model
 from gridmedal.robots.table import Array, Table
 from gridmedal.robots.world import Action
 
-ESTIMATORS, SHARED_SETTINGS = "gridmedal.robots.estimators.stored", "gridmedal.robots.recipe"
+ESTIMATORS, OWN_NETS = "gridmedal.robots.estimators.stored", "gridmedal.robots.own_net.stored"
+SHARED_SETTINGS = "gridmedal.robots.recipe"
 """Loaded by name, so that only the models that use them depend on them."""
 
 
@@ -28,11 +29,11 @@ def kind(name: str) -> ModuleType:
     module = own_module(name)
     if hasattr(module, "estimator"):
         return own_files.load(ESTIMATORS)
-    if not (hasattr(module, "fit") and hasattr(module, "predict")):
-        raise UserError(
-            f"{module.__file__} needs a function `estimator`, or `fit` and `predict`. See docs/extending.md."
-        )
-    return module
+    if hasattr(module, "fit") and hasattr(module, "predict"):
+        return module
+    if hasattr(module, "build"):
+        return own_files.load(OWN_NETS)
+    raise UserError(f"{module.__file__} needs `estimator`, `build`, or `fit` and `predict`. See docs/own-model.md.")
 
 
 def schema(name: str) -> type[Settings]:
@@ -48,8 +49,11 @@ def schema(name: str) -> type[Settings]:
 
 
 def settings(recipe: Mapping[str, Any]) -> Any:
+    """Check the recipe against its model's class. The keys of any model need not be in that class."""
     known = schema(recipe["model"])
-    return known.model_validate({k: v for k, v in recipe.items() if k != "features" or k in known.model_fields})
+    takes_any_key = known.model_config.get("extra") == "allow"
+    left_out = set() if takes_any_key else {"features", "seed", "deterministic"} - known.model_fields.keys()
+    return known.model_validate({key: value for key, value in recipe.items() if key not in left_out})
 
 
 def chances_of(name: str, model: Model, table: Table) -> Array:

@@ -13,3 +13,4 @@ class Rule(Settings):
 
     model: Literal["always_up", "shortest_path"]
     features: tuple[str, ...] = ()
+    deterministic: bool = True

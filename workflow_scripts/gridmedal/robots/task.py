@@ -4,15 +4,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gridmedal.cache.code import text_hashes
 from gridmedal.common import own_files
 from gridmedal.common.grade import Grade, submission_files
 from gridmedal.common.nested import merge
 from gridmedal.engine.checking import check_with_code
-from gridmedal.engine.task import JobName, Task
+from gridmedal.engine.request import Workflow
+from gridmedal.engine.task import Drawing, JobName, Located, Task
 from gridmedal.engine.task_data import PRACTICE
 from gridmedal.engine.variants import Variant
 from gridmedal.errors import UserError
-from gridmedal.robots.data.layout import SNAPSHOTS, Layout, score_name
+from gridmedal.robots.data.layout import SNAPSHOTS, TEST_SPLITS, Layout, score_name
 from gridmedal.robots.data.sources import RobotFiles
 from gridmedal.robots.simulator.settings import Simulation
 from gridmedal.robots.world import Subgoal
@@ -21,7 +23,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
 KEYS_OF_ANY_MODEL = ("features", "seed")
-LOADED_BY_NAME = ("gridmedal.robots.recipe", "gridmedal.robots.estimators.stored")
+LOADED_BY_NAME = ("gridmedal.robots.recipe", "gridmedal.robots.estimators.stored", "gridmedal.robots.own_net.stored")
+IN_THE_NOTEBOOK = {
+    "gridmedal.robots.estimators.stored": "gridmedal.robots.estimators.fitted",
+    "gridmedal.robots.own_net.stored": "gridmedal.robots.own_net.training",
+    "gridmedal.robots.own_net.settings": "gridmedal.robots.own_net.training",
+}
+"""The notebook stores no model, so it takes only the part that fits and predicts."""
+IN_EVERY_NOTEBOOK = (
+    "gridmedal.robots.hand_in.solving",
+    "gridmedal.robots.hand_in.plain_pydantic",
+    "gridmedal.common.seeding",
+)
 
 
 class Robots(Task):
@@ -29,6 +42,12 @@ class Robots(Task):
     title = "Robot Chasing"
     training_rule = "robots_train"
     holdout_rule = "robots_score"
+    metric_modules = (
+        "gridmedal.robots.stages.score",
+        "gridmedal.robots.scoring.metric",
+        "gridmedal.robots.stages.labels",
+    )
+    worst_first_by = ("score", "p_label")
     data_type = RobotFiles
 
     practice: Simulation
@@ -59,10 +78,13 @@ class Robots(Task):
         return settings, modules
 
     def recipe_settings(self, name: str) -> dict[str, Any]:
-        settings, seed = self._checked(name)[0], Variant.parse(name).seed
-        if seed is not None and "seed" in settings:
-            settings["seed"] = seed
-        return settings
+        return self._with_seed(self._checked(name)[0], Variant.parse(name))
+
+    @classmethod
+    def upgrade_stored_settings(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        """An older run of a model that learns nothing does not say so."""
+        is_a_rule = settings.get("model") in ("always_up", "shortest_path") and "seed" not in settings
+        return {"deterministic": True} | settings if is_a_rule else settings
 
     def model_modules(self, name: str) -> list[str]:
         return self._checked(name)[1]
@@ -75,6 +97,11 @@ class Robots(Task):
     def group_module(group: str) -> str:
         return own_files.ours_or_own("gridmedal.robots.features", group)
 
+    def notebook_modules(self, name: str) -> dict[str, str]:
+        """Hash the text of each module that its notebook holds."""
+        model = [IN_THE_NOTEBOOK.get(module, module) for module in self.model_modules(name)]
+        return text_hashes([*model, *map(self.group_module, self.groups(name)), *IN_EVERY_NOTEBOOK])
+
     # Its results
 
     @classmethod
@@ -82,8 +109,15 @@ class Robots(Task):
         return JobName(cls.holdout_rule, {"recipe": name, "split": "grouped"})
 
     @classmethod
+    def predicting_job(cls, name: str, split: str) -> JobName:
+        """A holdout is predicted by the job that trains without it."""
+        if split in TEST_SPLITS:
+            return JobName("robots_predict", {"recipe": name, "split": split})
+        return JobName(cls.training_rule, {"recipe": name, "holdout": split})
+
+    @classmethod
     def is_holdout_job(cls, rule: str, wildcards: Mapping[str, str]) -> bool:
-        return rule == cls.holdout_rule and wildcards["split"] in ("grouped", "holdout")
+        return rule == cls.holdout_rule and wildcards["split"] == "grouped"
 
     @classmethod
     def section_job(cls) -> JobName:
@@ -107,6 +141,31 @@ class Robots(Task):
         figures = {"rows": ("gain", "size"), **{name: (name, "mean") for name in ("first", "second", "gain")}}
         tables = [examples.groupby(part.rename("part")).agg(**figures) for part in (by_robot, by_subgoal)]
         return pd.concat(tables).reset_index()
+
+    @classmethod
+    def draw_changes(
+        cls, where: "pd.DataFrame", examples: Mapping[str, "pd.DataFrame"], config: Mapping[str, Any]
+    ) -> str:
+        from gridmedal.robots.scoring import inspection
+
+        return inspection.draw_changes(examples, Workflow(config).locate(cls.inspection_jobs("")))
+
+    @classmethod
+    def inspection_jobs(cls, name: str) -> dict[str, JobName]:
+        rules = ("robots_snapshots", "robots_missions", "robots_subgoals")
+        return {rule: JobName(rule, {"split": "train"}) for rule in rules}
+
+    @classmethod
+    def describe_examples(cls, examples: "pd.DataFrame", located: Located) -> "pd.DataFrame":
+        from gridmedal.robots.scoring import inspection
+
+        return inspection.describe(examples, located)
+
+    @classmethod
+    def draw_examples(cls, rows: "pd.DataFrame", located: Located) -> list[Drawing]:
+        from gridmedal.robots.scoring import inspection
+
+        return inspection.draw(rows, located)
 
     @classmethod
     def hand_out(cls, data: str | Path, students: Path, key: Path) -> dict[str, int]:

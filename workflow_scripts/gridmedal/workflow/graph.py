@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -69,11 +69,17 @@ class Graph:
     def after(self, *rules: str, **given: Any) -> After:
         return After(self, rules, given)
 
-    def jobs_named(self, names: Callable[[Any], Sequence[JobName]]) -> JobsNamed:
+    def jobs_named(self, names: Callable[[Any], JobName | list[JobName]]) -> JobsNamed:
         return JobsNamed(self, names)
 
     def data_from(self, source: Callable[[Any], Source | None]) -> DataFrom:
         return DataFrom(self, source)
+
+    def own_scripts(self) -> list[str]:
+        """List the user's modules that any rule names outright."""
+        inputs = [value for rule in self._outputs for value in self._get_rule(rule).input if isinstance(value, Script)]
+        names = [name for script in inputs for name in script.modules if isinstance(name, str) and "{" not in name]
+        return [module for module in Script(self, names).resolve({}) if not module.startswith("gridmedal.")]
 
     # From a rule to its job
 
@@ -112,6 +118,7 @@ class Graph:
         job.task = self._outputs[rule].task
         kinds = [self.data[job.task].kind()] if job.task else [maker.data for maker in job.makers]
         job.data = " and ".join(dict.fromkeys(kinds))
+        job.other_cache = self._config.borrow_from / "cache" if self._config.borrow_from else None
         job.trains = self._execution.trains(rule)
         job.environment = self._execution.environment_file(rule) if self._execution.in_conda else None
         job.forced = bool(self._forced) and not self._forced.isdisjoint({"*", rule, os.path.abspath(job.stamp)})

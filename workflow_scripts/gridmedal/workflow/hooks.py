@@ -12,10 +12,12 @@ from gridmedal.cache.job import Job
 from gridmedal.engine import request
 from gridmedal.engine.config import Config
 from gridmedal.errors import exit_on_user_error
+from gridmedal.experiments import last_request, recording
 from gridmedal.workflow import edges
+from gridmedal.workflow.command_line import CommandLine
 from gridmedal.workflow.execution import Execution
+from gridmedal.workflow.expected_runs import ExpectedRuns
 from gridmedal.workflow.graph import Graph
-from gridmedal.workflow.recording import Recorder
 from gridmedal.workflow.targets import Targets
 
 
@@ -32,9 +34,12 @@ def _time_of(log: Path) -> int:
 
 
 class Hooks:
-    def __init__(self, config: Config, execution: Execution, graph: Graph, targets: Targets) -> None:
+    def __init__(
+        self, config: Config, execution: Execution, graph: Graph, targets: Targets, command_line: CommandLine
+    ) -> None:
         self._config, self._execution, self._graph, self._targets = config, execution, graph, targets
-        self._recorder = Recorder(config, graph)
+        self._command_line, self._runs = command_line, ExpectedRuns(config, graph)
+        self._swept_recipe: str | None = None
         self._requested: list[Job] = []
         self._trainings = 0
         self._logs_at_the_start: dict[Path, int] = {}
@@ -50,6 +55,7 @@ class Hooks:
             self._requested = [self._graph.job(rule, **wildcards) for rule, wildcards in asked.jobs]
             pending = {job for requested in self._requested for job in requested.pending()}
             self._trainings = len({job.identity for job in pending if job.trains and not job.cached_equivalent})
+        self._swept_recipe = asked.swept_recipe
         self._execution.side_by_side = max(1, min(asked.side_by_side, self._trainings))
         self._answer({job for job in self._requested if job.done}, {})
         return [str(job.stamp) for job in self._requested]
@@ -69,17 +75,25 @@ class Hooks:
         edges.date_markers_back()
         logs = [self._config.results / "logs" / f"{job.name}.log" for job in self._all_jobs()]
         self._logs_at_the_start = {log: _time_of(log) for log in logs}
-        self._recorder.remember_source()
-        if not self._requested:
-            for line in self._targets.withdraw_stale():
-                logger.info(line)
-        elif any(map(self._recorder.is_holdout_score, self._requested)):
+        with exit_on_user_error():
+            self._expect_runs()
+        for line in self._targets.withdraw_stale() if self._targets.jobs else ():
+            logger.info(line)
+        if not self._targets.jobs and all(map(self._runs.is_holdout_score, self._requested)):
             logger.info(f"{self._trainings} training{'' if self._trainings == 1 else 's'} to start.")
 
+    def _expect_runs(self) -> None:
+        recording.complete_leftovers(self._config.results)
+        behind_targets = {job for last in self._targets.jobs.values() for job in last.lineage()}
+        for job in filter(self._runs.is_holdout_score, self._all_jobs()):
+            self._runs.expect(job, asked_for=job in behind_targets, swept_recipe=self._swept_recipe)
+        if not self._requested:
+            for task in {task for result in self._targets.jobs for task in result.tasks}:
+                last_request.remember(self._config.results, task, self._command_line.files, self._command_line.words)
+
     def finish(self) -> None:
-        scores = [job for job in self._all_jobs() if self._recorder.is_holdout_score(job) and _is_finished(job)]
         with exit_on_user_error():
-            runs = {job: self._recorder.record(job, requested=bool(self._requested)) for job in scores}
+            runs = self._runs.complete()
         if self._requested:
             self._answer(set(filter(_is_finished, self._requested)), runs)
         for line in self._targets.withdraw_superseded():

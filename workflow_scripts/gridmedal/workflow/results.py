@@ -61,15 +61,22 @@ class Results:
         }
 
     def show(
-        self, paths: str, source: MadeBy, name: str = "", file: str = "", model: bool = False, hand_in: bool = False
+        self,
+        paths: str,
+        source: MadeBy,
+        name: str = "",
+        file: str = "",
+        model: bool = False,
+        hand_in: bool = False,
+        for_any_data: bool = False,
     ) -> None:
         """Make `paths` under `results/` copies of the artifact's files of the same names, or of its `file`.
 
-        For a `model` or a `hand_in`, practice data never takes the real path, but one with a prefix.
+        For a `model` or a `hand_in`, practice data takes a path with a prefix, unless the file is `for_any_data`.
         """
         relative, root = [Path(path) for path in paths.split()], self.config.results
         task = relative[0].parts[0] if relative[0].parts[0] in self.config.tasks else ""
-        for for_practice in (False, True) if model or hand_in else (None,):
+        for for_practice in (False, True) if (model or hand_in) and not for_any_data else (None,):
             prefix = PREFIX if for_practice else ""
             originals = {str(root / path.with_name(prefix + path.name)): file or path.name for path in relative}
             if taken := [path for other in self.all.values() for path in other.copies.paths if path in originals]:

@@ -86,12 +86,15 @@ class After(MadeBy):
 
 @dataclass(eq=False)
 class JobsNamed(RuleInput):
-    """The artifacts of jobs that a task names."""
+    """The artifact of a job that a task names, or those of a list of jobs."""
 
-    names: Callable[[Any], Sequence[JobName]]
+    names: Callable[[Any], JobName | list[JobName]]
 
-    def resolve(self, wildcards: Wildcards) -> list[Job]:
-        return [self.graph.job(name.rule, **name.wildcards) for name in evaluate(self.names, wildcards)]
+    def resolve(self, wildcards: Wildcards) -> Job | list[Job]:
+        named = evaluate(self.names, wildcards)
+        if isinstance(named, JobName):
+            return self.graph.job(named.rule, **named.wildcards)
+        return [self.graph.job(name.rule, **name.wildcards) for name in named]
 
 
 @dataclass(eq=False)

@@ -1,12 +1,14 @@
 """The results that this run was asked for, and those that it must withdraw because they are out of date."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
 
-from gridmedal.cache import record
+from gridmedal.cache import record, store
 from gridmedal.cache.job import Job
 from gridmedal.errors import UserError, exit_on_user_error
 from gridmedal.workflow import edges
@@ -18,6 +20,7 @@ class Targets:
         self._results = results
         self.jobs: dict[Result, Job] = {}
         """Filled in as Snakemake asks for the inputs of each result."""
+        self._serving_until_replaced: dict[Result, str] = {}
         self._tasks: set[str] = set()
         self._stale: list[Result] | None = None
 
@@ -70,39 +73,53 @@ class Targets:
         return self._stale
 
     def _withdraw(self, result: Result) -> Iterator[str]:
+        shown = result.copies.shown
         yield from result.copies.withdraw()
         if result not in self.jobs:
             yield f"Withdrew {result.paths[0]}, which was out of date."
+            path, file = next(iter(result.copies.paths.items()))
+            original = self._results.config.results / "cache" / shown.artifact / file if shown else None
+            if result.is_hand_in and original and original.exists():
+                yield f"  To bring it back from the cache: {shlex.join(['cp', str(original), path])}"
 
     def withdraw_stale(self) -> Iterator[str]:
         """Do this before any job, so that a task's paths never mix two data sets, recipes or versions."""
         for result in self._stale_results():
-            serves_until_replaced = result.is_model and result in self.jobs
-            if not serves_until_replaced:
-                yield from self._withdraw(result)
+            with store.locked(Path(result.copies.record_file)):
+                if result.is_model and result in self.jobs and (shown := result.copies.shown):
+                    self._serving_until_replaced[result] = shown.artifact
+                else:
+                    yield from self._withdraw(result)
         for result in self.jobs:
             if result.is_folder:  # Snakemake empties a folder before its job.
                 yield from result.copies.rescue()
 
     def withdraw_superseded(self) -> Iterator[str]:
-        """Do this after the jobs. It takes what a rebuilt stage superseded, and a model whose successor failed."""
+        """Do this after the jobs. It takes what a rebuilt stage superseded, and a model whose successor failed.
+
+        What another workflow has published meanwhile stays.
+        """
         for result in self._results.all.values():
-            shown, job = result.copies.shown, self.jobs.get(result)
-            if shown and not self._tasks.isdisjoint(result.tasks) and self._results.applies(result):
-                not_replaced = job is not None and shown.artifact != job.name
-                if not_replaced or result.copies.are_superseded():
-                    yield from self._withdraw(result)
+            if result.copies.shown and not self._tasks.isdisjoint(result.tasks) and self._results.applies(result):
+                with store.locked(Path(result.copies.record_file)):
+                    shown, earlier = result.copies.shown, self._serving_until_replaced.get(result)
+                    not_replaced = shown and shown.artifact == earlier and earlier != self.jobs[result].name
+                    if not_replaced or result.copies.are_superseded():
+                        yield from self._withdraw(result)
 
     def closing_lines(self) -> Iterator[str]:
         """Yield a line for each result that is there, with its score, its data and its path. Models come first."""
         for result, job in sorted(self.jobs.items(), key=lambda pair: not pair[0].is_model):
             built, shown = record.read(job.path), result.copies.shown
-            if built and shown and shown.artifact == job.name and result.paths[0].exists():
+            if built:
                 headline = f"{built.notes['headline']}, " if "headline" in built.notes else ""
-                yield f"{headline}{job.data} data: {result.paths[0]}"
+                if shown and shown.artifact == job.name and result.paths[0].exists():
+                    yield f"{headline}{job.data} data: {result.paths[0]}"
+                else:
+                    yield f"{headline}{job.data} data: {job.path}. {result.paths[0]} does not show it now."
                 if "warning" in built.notes:
                     yield f"  Warning: {built.notes['warning']}"
-                if result.is_hand_in and job.data != "official":
+                if result.is_hand_in and result.for_practice is not None and job.data != "official":
                     yield f"  The contest cannot take this file: it is for {job.data} data, not for the contest's."
         trainings = {training for job in self.jobs.values() for training in trainings_behind(job)}
         for name, task in self._results.config.tasks.items():

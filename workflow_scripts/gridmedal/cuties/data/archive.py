@@ -2,7 +2,9 @@
 
 import posixpath
 import re
+from pathlib import Path
 
+from gridmedal.common.user_files import MARKER
 from gridmedal.cuties.data.csv_table import Row, by_id, read_table
 from gridmedal.cuties.data.zip_or_folder import Members, normal_name
 from gridmedal.errors import UserError
@@ -49,6 +51,19 @@ class Archive(Members):
     def _by_id(self, file_name: str, column: str) -> dict[str, str]:
         table, rows = self._rows(file_name, ("id", column))
         return dict(zip(by_id(rows), self._resolve(table, rows, 1), strict=True))
+
+    def marker(self) -> str | None:
+        """Find the file that marks generated data. One elsewhere in the folder is another data set's."""
+        listing = self.find("test.csv") or ""
+        beside = listing[: listing.rfind("/") + 1] + MARKER
+        return beside if beside in self.names else None
+
+    def files_read(self) -> list[Path]:
+        """List the files of an unpacked folder that are its data. Any others may come and go."""
+        members = [self.find(name) for name in ("train.csv", "test.csv", "test_labels.csv")]
+        members += [self.marker(), *(member for _, *pair in self.train() for member in pair), *self.test().values()]
+        members += self.test_masks().values() if self.find("test_labels.csv") else ()
+        return [self.path / self.names[member] for member in dict.fromkeys(members) if member]
 
     def is_key(self) -> bool:
         """Whether it is only the answers to a class's contest."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from gridmedal.cuties.data.oxford import ANNOTATIONS, PHOTOS
+from gridmedal.cuties.data import oxford
 from gridmedal.cuties.data.zip_or_folder import Members
 from gridmedal.errors import UserError
 
@@ -17,7 +17,7 @@ INCOMPLETE = re.compile(
 
 
 def is_oxford(path: Path) -> bool:
-    return any((path / name).exists() for name in (PHOTOS, ANNOTATIONS)) and not (path / "train.csv").exists()
+    return oxford.find_root(path) is not None and not (path / "train.csv").exists()
 
 
 def _may_be_the_contests(path: Path) -> bool:
@@ -44,7 +44,7 @@ def search_data_folder(is_another_tasks: Callable[[Path], bool]) -> Path | None:
         (zips, _may_be_the_contests),
         (unpacked_here, _may_be_the_contests),
         (folders, _may_be_the_contests),
-        ([DATA, *folders], is_oxford),
+        ([DATA, *(folder for folder in folders if folder != oxford.find_root(DATA))], is_oxford),
     ):
         found = list(filter(fits, candidates))
         if len(found) > 1:
@@ -53,7 +53,7 @@ def search_data_folder(is_another_tasks: Callable[[Path], bool]) -> Path | None:
             return found[0]
     if incomplete := [entry for entry in entries if INCOMPLETE.search(entry.name)]:
         raise UserError(
-            f"{incomplete[0]} is not the contest's zip, its unpacked folder or Oxford's two archives. "
+            f"{incomplete[0]} is not the contest's zip, its unpacked folder or Oxford-IIIT Pet. "
             "Complete or remove it, or set cuties_data to a path or to `practice`."
         )
     return None

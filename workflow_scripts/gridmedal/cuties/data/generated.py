@@ -1,6 +1,7 @@
 """Write generated pets as a zip in the contest's format."""
 
 import csv
+import hashlib
 import io
 import json
 import zipfile
@@ -14,7 +15,7 @@ from PIL import Image
 
 from gridmedal.cuties import converter
 from gridmedal.cuties.data.fingerprint import survey_archive
-from gridmedal.cuties.data.parallel import thread_map
+from gridmedal.cuties.data.parallel import process_map
 
 Pet = tuple[NDArray[np.uint8], NDArray[np.bool_]]
 """Cell colours (128, 128, 3) and the pet's cells (128, 128)."""
@@ -38,10 +39,11 @@ def write(out: Path, kind: str, train: Sequence[str], test: Sequence[str], pet: 
     Returns the stage's notes: the hash of each part.
     """
 
-    def draw(name: str) -> tuple[bytes, bytes]:
+    def draw(name: str) -> list[tuple[bytes, str]]:
         colours, cells = pet(name)
         page = converter.render(colours)
-        return _png(page), _png(Image.fromarray(converter.pet_mask(colours, page, cells)))
+        files = _png(page), _png(Image.fromarray(converter.pet_mask(colours, page, cells)))
+        return [(content, hashlib.sha256(content).hexdigest()) for content in files]
 
     names = list(dict.fromkeys([*train, *test]))
     image = {name: f"images/{name}.png" for name in names}
@@ -52,11 +54,13 @@ def write(out: Path, kind: str, train: Sequence[str], test: Sequence[str], pet: 
         "test.csv": _table(("id", "img"), [(name, image[name]) for name in test]),
         "test_labels.csv": _table(("id", "label"), [(name, mask[name]) for name in test]),
     }
+    hashes = {}
     # A bare ZipInfo has a fixed date, so the same pets give the same bytes.
     with zipfile.ZipFile(out / "cuties.zip", "w") as archive:
         for member, text in texts.items():
             archive.writestr(zipfile.ZipInfo(member), text)
-        for name, (page, label) in zip(names, thread_map(draw, names, f"drawing {kind} data"), strict=True):
-            archive.writestr(zipfile.ZipInfo(image[name]), page)
-            archive.writestr(zipfile.ZipInfo(mask[name]), label)
-    return {"parts": survey_archive(out / "cuties.zip")}
+        for name, files in zip(names, process_map(draw, names, f"drawing {kind} data"), strict=True):
+            for member, (content, sha256) in zip((image[name], mask[name]), files, strict=True):
+                archive.writestr(zipfile.ZipInfo(member), content)
+                hashes[member] = sha256
+    return {"parts": survey_archive(out / "cuties.zip", hashes)}

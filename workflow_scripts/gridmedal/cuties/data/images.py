@@ -1,13 +1,14 @@
 """Decode renders, masks and photos as people save them."""
 
 import io
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from gridmedal.common.user_files import refuse_lfs_pointer
 from gridmedal.cuties.geometry import PIXELS
@@ -19,6 +20,16 @@ LOSSLESS = ("PNG", "BMP", "TIFF", "GIF")
 FORMATS = (*LOSSLESS, "JPEG", "WEBP", "AVIF", "HEIF")
 FAINT, MAX_FAINT_SHARE = 16, 0.35
 """Nearly black pixels are under 5 % of a replica render, and typically half of one that has been a JPEG."""
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+"""What brings a photo upright, by its EXIF orientation."""
 
 Image.init()
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # MAX_PIXELS is the limit
@@ -32,9 +43,11 @@ class Unreadable(Exception):
 def opened(content: bytes, name: str) -> Iterator[Image.Image]:
     """Open by content, whatever the extension. Damage met inside the block is reported under `name`."""
     refuse_lfs_pointer(content, name)
-    if content[4:8] == b"ftyp":  # HEIC or AVIF. Only photos come so, and no job's environment has this library.
-        import pillow_heif
-
+    if content[4:8] == b"ftyp" and b"avi" not in content[8:12]:
+        try:
+            import pillow_heif
+        except ImportError:  # Only photos come as HEIC, so no job's environment has this library.
+            raise UserError(f"{name} is a HEIC photo, which cannot be read here. Use the original file.") from None
         pillow_heif.register_heif_opener()
     too_large = UserError(f"{name} has more than {MAX_PIXELS:,} pixels. Shrink it first.")
     try:
@@ -122,7 +135,18 @@ def read_mask(content: bytes, name: str) -> NDArray[np.bool_]:
         return np.asarray(image) != 0 if image.mode.startswith(("I", "F")) or image.mode == "L" else ink_of(rgbx(image))
 
 
+def _orientation(image: Image.Image) -> int:
+    """Read this one tag. Pillow's own turning writes all the others again, and fails on one of an unusual type."""
+    try:
+        value = image.getexif().get(ExifTags.Base.Orientation, 1)
+        return int(value[0] if isinstance(value, bytes | tuple) else value)
+    except (ValueError, TypeError, IndexError, SyntaxError, struct.error):
+        return 1
+
+
 def read_photo(content: bytes, name: str) -> Image.Image:
-    """An RGB photo, turned upright by its EXIF tag."""
+    """Read an RGB photo, turned upright by its EXIF tag."""
     with opened(content, name) as image:
-        return _on_black(ImageOps.exif_transpose(image))
+        image.load()
+        turn = TURNS.get(_orientation(image))
+        return _on_black(image.copy() if turn is None else image.transpose(turn))

@@ -1,14 +1,21 @@
 """Open the features that the workflow shows under `results/cuties/features/`."""
 
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from PIL import Image
+
+from gridmedal.cuties.channels import COLOUR_NAMES
+from gridmedal.report.markup import png
+
+IMAGES_SHOWN = 6
 
 
-@dataclass
+@dataclass(repr=False)
 class Features:
     """The shards are mapped copy-on-write: they take no memory until written to, and the files never change."""
 
@@ -27,6 +34,16 @@ class Features:
             index=pd.read_parquet(folder / "index.parquet"),
             channels=(folder / "channels.txt").read_text().split(),
         )
+
+    def __repr__(self) -> str:
+        return f"<features of {len(self.index):,} images, each {self.shards[0].shape[1:]}>"
+
+    def _repr_html_(self) -> str:
+        colours = [self.channels.index(name) for name in COLOUR_NAMES]
+        strip = png(Image.fromarray(np.hstack(list(self.shards[0][:IMAGES_SHOWN, :, :, colours])).astype(np.uint8)))
+        names = ", ".join(self.channels)
+        about = f"Features of {len(self.index):,} images, with the channels {names}. The first, in colour:"
+        return f'<p>{escape(about)}</p><img alt="" src="{strip}">'
 
     @property
     def features(self) -> NDArray[np.uint8]:

@@ -11,20 +11,22 @@ IMAGES_PER_SHARD = 256
 
 
 class ShardWriter:
-    def __init__(self, folder: Path, name: str) -> None:
-        self._folder, self._name = folder, name
-        self._pending: list[NDArray[Any]] = []
-        self._written = 0
+    """The files are made at their full size, so that several processes can fill in their own rows."""
 
-    def add(self, array: NDArray[Any]) -> None:
-        self._pending.append(array)
-        if len(self._pending) == IMAGES_PER_SHARD:
-            self.flush()
+    def __init__(self, folder: Path, name: str, count: int, like: NDArray[Any]) -> None:
+        self._like = like
+        self._shards: list[tuple[Path, int]] = []
+        for number, start in enumerate(range(0, count, IMAGES_PER_SHARD)):
+            path, images = folder / f"{name}-{number:04d}.npy", min(IMAGES_PER_SHARD, count - start)
+            header = np.lib.format.open_memmap(path, "w+", like.dtype, (images, *like.shape)).offset
+            self._shards.append((path, header))
 
-    def flush(self) -> None:
-        if self._pending:
-            np.save(self._folder / f"{self._name}-{self._written:04d}.npy", np.stack(self._pending))
-            self._pending, self._written = [], self._written + 1
+    def put(self, row: int, array: NDArray[Any]) -> None:
+        assert (array.shape, array.dtype) == (self._like.shape, self._like.dtype), "all images must give alike arrays"
+        path, header = self._shards[row // IMAGES_PER_SHARD]
+        with path.open("r+b") as file:
+            file.seek(header + row % IMAGES_PER_SHARD * array.nbytes)
+            file.write(array.tobytes())
 
 
 class Shards:

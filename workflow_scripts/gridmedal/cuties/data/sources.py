@@ -8,6 +8,7 @@ from gridmedal.cache import raw
 from gridmedal.cache.job import Source
 from gridmedal.common.digests import digest
 from gridmedal.cuties.data import finding, oxford
+from gridmedal.cuties.data.archive import Archive
 from gridmedal.engine.request import Workflow
 from gridmedal.engine.task_data import PRACTICE, TaskData, survey
 from gridmedal.errors import UserError
@@ -19,7 +20,6 @@ GENERATED_ZIP = "cuties.zip"
 class Supplied(NamedTuple):
     facts: dict[str, str]
     """The kind of `data`, and the hashes of `train`, `test` and `test_masks`."""
-    watched: list[Path]
     signature: str
 
 
@@ -34,11 +34,11 @@ class Pets(TaskData):
         if not path.exists():
             raise UserError(f"cuties_data is {path}, which does not exist. Correct it, or set it to `practice`.")
         if finding.is_oxford(path):
-            watched, function = [path / oxford.PHOTOS, path / oxford.ANNOTATIONS], "survey_pets"
+            watched, function = oxford.files_read(path), "survey_pets"
         else:
-            watched, function = [path], "survey_archive"
+            watched, function = Archive(path).files_read() if path.is_dir() else [path], "survey_archive"
         signature = raw.signature(watched)
-        return Supplied(survey(FINGERPRINT, function, path, watched), watched, signature)
+        return Supplied(survey(FINGERPRINT, function, path, watched), signature)
 
     def kind(self) -> str:
         return self._supplied.facts["data"] if self.path else PRACTICE
@@ -46,8 +46,8 @@ class Pets(TaskData):
     def photos(self) -> Source:
         """Give Oxford's photos, from which the replica is drawn."""
         assert self.path is not None
-        facts, watched, signature = self._supplied
-        return Source(self.path, digest(facts), watched=watched, signature=signature)
+        facts, signature = self._supplied
+        return Source(self.path, digest(facts), signature=signature)
 
     def has(self, part: str) -> bool:
         return self.path is None or bool(self._supplied.facts[part])
@@ -60,14 +60,17 @@ class Pets(TaskData):
             maker, practice = self.job("cuties_practice"), self.task.practice
             count = practice.train_images if part == "train" else practice.test_images
             return Source(maker.path / GENERATED_ZIP, digest([maker.code, part, [practice.seed, count]]), maker, part)
-        facts, watched, signature = self._supplied
+        facts, signature = self._supplied
         if not finding.is_oxford(self.path):
-            return Source(self.path, facts[part], watched=watched, signature=signature)
+            return Source(self.path, facts[part], signature=signature)
         maker = self.job("cuties_replica")
         return Source(maker.path / GENERATED_ZIP, digest([maker.code, facts[part]]), maker, part)
 
     def training_set(self) -> list[Source]:
         return [self.part("train")]
+
+    def supplied_hashes(self) -> list[str]:
+        return [self._supplied.facts["train"]]
 
 
 def in_the_contests_form(data: str | Path) -> Path:

@@ -32,6 +32,7 @@ class Members:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._zip: zipfile.ZipFile | None = None
+        self._opened_by = os.getpid()
         if path.is_dir():
             stored = [str(file.relative_to(path)) for file in _walk(path)]
         else:
@@ -55,6 +56,8 @@ class Members:
     def read(self, name: str) -> bytes:
         if self._zip is None:
             return read_file(self.path / self.names[name], MAX_MEMBER_BYTES)
+        if self._opened_by != os.getpid():  # A forked worker would share the position in the file.
+            self._zip, self._opened_by = zipfile.ZipFile(self.path), os.getpid()
         refuse_oversize(self._zip.getinfo(self.names[name]).file_size, MAX_MEMBER_BYTES, self.place(name))
         try:
             return self._zip.read(self.names[name])

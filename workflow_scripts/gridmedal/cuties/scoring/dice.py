@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridmedal.cuties.geometry import CELL
-from gridmedal.cuties.ink import Count
+from gridmedal.cuties.scoring.counts import Count
 
 
 def _dice(both: float, predicted: float, true: float) -> float:

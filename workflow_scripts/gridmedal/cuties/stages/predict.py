@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from gridmedal.common.progress import progress
 from gridmedal.cuties.data.shards import Shards, ShardWriter
+from gridmedal.cuties.geometry import CELLS
 from gridmedal.cuties.predictor import Predictor
 
 BATCH = 8
@@ -19,10 +21,11 @@ def run(
     if split:
         images = images[pd.read_parquet(split / "split.parquet")["role"] == "holdout"]
     predictor = Predictor(members, (features / "probe.txt").read_text())
-    shards, writer = Shards(features, "features"), ShardWriter(out, "chances")
+    shards = Shards(features, "features")
+    writer = ShardWriter(out, "chances", len(images), like=np.empty((CELLS, CELLS), np.float32))
     starts = range(0, len(images), BATCH)
     for start in progress(starts, "predicting", len(starts)):
-        for chances in predictor(shards.take(images["row"].iloc[start : start + BATCH]), sides, degrees):
-            writer.add(chances)
-    writer.flush()
+        batch = shards.take(images["row"].iloc[start : start + BATCH])
+        for number, probabilities in enumerate(predictor(batch, sides, degrees), start):
+            writer.put(number, probabilities)
     images.to_parquet(out / "images.parquet", index=False)

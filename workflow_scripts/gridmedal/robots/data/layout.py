@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from gridmedal.common.user_files import MARKER
 from gridmedal.errors import UserError
 
 DEFAULT = Path("data/robots")
@@ -24,13 +25,19 @@ def search_data_folder(is_another_tasks: Callable[[Path], bool]) -> Path | None:
 
 
 def score_name(split: str) -> str:
-    return {"a": "leaderboard_a", "b": "leaderboard_b", "public": "test_public"}.get(split, split)
+    """Name the score file of a test split, or of the holdout `grouped` or `random`."""
+    holdouts = {"grouped": "holdout", "random": "random_holdout"}
+    return (holdouts | {"a": "leaderboard_a", "b": "leaderboard_b", "public": "test_public"}).get(split, split)
 
 
 def _only(found: list[Path]) -> Path | None:
     if len(found) > 1:
         raise UserError(f"There are both {found[0]} and {found[1]}. Keep one, or give the folder of just one.")
     return found[0] if found else None
+
+
+def _start_of(file: Path) -> bytes:
+    return file.read_bytes()[:200] if file.is_file() else b""
 
 
 class Layout:
@@ -52,6 +59,18 @@ class Layout:
 
     def find(self, name: str) -> Path | None:
         return _only(self.matches(name))
+
+    def marker(self) -> Path | None:
+        """Find the file that marks generated data. One that lies anywhere else is another data set's."""
+        for snapshots in filter(None, map(self.snapshots, FOLDERS)):
+            above = snapshots.parents[1]
+            for folder in (
+                (above, above.parent) if above.name in ("public", "private") and above != self.root else (above,)
+            ):
+                beside_other_data = (folder / "test.csv").exists() and b'"simulated"' not in _start_of(folder / MARKER)
+                if (folder / MARKER).exists() and not beside_other_data:
+                    return folder / MARKER
+        return None
 
     def snapshots(self, split: str) -> Path | None:
         return self.find(f"{FOLDERS[split]}/{SNAPSHOTS}")

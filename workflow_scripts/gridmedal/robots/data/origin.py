@@ -4,7 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from gridmedal.common.user_files import MARKER, marked_kind
+from gridmedal.common.user_files import marked_kind
 from gridmedal.robots.data import snapshots
 from gridmedal.robots.data.json_list import read_items
 from gridmedal.robots.data.layout import TEST_SPLITS, Layout
@@ -25,7 +25,7 @@ def _is_official(train: Path, tests: list[Path]) -> bool:
 
 
 def data_kind(layout: Layout) -> str:
-    if marker := layout.find(MARKER):
+    if marker := layout.marker():
         return marked_kind(marker.read_bytes(), marker)
     train, tests = layout.snapshots("train"), [path for split in TEST_SPLITS if (path := layout.snapshots(split))]
     return "official" if train and _is_official(train, tests) else "user-supplied"

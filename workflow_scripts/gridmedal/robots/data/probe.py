@@ -10,7 +10,7 @@ from gridmedal.robots.world import COLOURS, OBJECTS, ROBOTS, SIZE, Thing
 PROBE_ROWS = 120
 
 
-def _probe_snapshot(number: int) -> dict[str, object]:
+def made_up_snapshot(number: int) -> dict[str, object]:
     random = np.random.RandomState(number)
     kinds = [(int(thing), colour) for thing in OBJECTS for colour in range(len(COLOURS))]
     x, y, *others = (kinds[index] for index in random.permutation(len(kinds))[:8])
@@ -32,4 +32,4 @@ def _probe_snapshot(number: int) -> dict[str, object]:
 
 
 def fixed_snapshots() -> Table:
-    return snapshots.parse([msgspec.Raw(msgspec.json.encode(_probe_snapshot(n))) for n in range(PROBE_ROWS)], "probe")
+    return snapshots.parse([msgspec.Raw(msgspec.json.encode(made_up_snapshot(n))) for n in range(PROBE_ROWS)], "probe")

@@ -1,15 +1,15 @@
 """Read and validate snapshots."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 import numpy as np
 from msgspec import Meta
 
 from gridmedal.errors import UserError
+from gridmedal.robots.data.columns import as_table
 from gridmedal.robots.data.json_list import read_items
 from gridmedal.robots.table import Table, refuse
 from gridmedal.robots.world import COLOURS, MOVES, PORTABLE, ROBOTS, SIZE, Thing
@@ -46,29 +46,6 @@ def _decoded(items: list[msgspec.Raw], name: str | Path) -> Iterator[Snapshot]:
             yield decoder.decode(item)
         except msgspec.DecodeError as error:
             raise UserError(f"{name}, row {row} (from 0): {error}. Correct that snapshot.") from None
-
-
-def as_table(snapshots: Iterable[Any]) -> Table:
-    """`things` and `colours` are (rows, 64), indexed by row × 8 + column; the other columns are (rows,)."""
-    images, scalars, missions = bytearray(), bytearray(), []
-    for snapshot in snapshots:
-        images.extend(chain.from_iterable(chain.from_iterable(snapshot.image)))
-        held = snapshot.carrying
-        scalars.extend((snapshot.robot_id, snapshot.direction, held is not None, *(held or (0, 0))))
-        missions.append(snapshot.mission)
-    things, colours = np.frombuffer(images, np.uint8).reshape(len(missions), SIZE * SIZE, 2).transpose(2, 0, 1)
-    robot, direction, holds, held_thing, held_colour = np.frombuffer(scalars, np.uint8).reshape(len(missions), -1).T
-    return {
-        "robot": robot.copy(),
-        "direction": direction.copy(),
-        "holds": holds.astype(bool),
-        "held_thing": held_thing.copy(),
-        "held_colour": held_colour.copy(),
-        "things": things.copy(),
-        "colours": colours * np.isin(things, PORTABLE),  # Empty, wall and robot have no colour.
-        "cell": (things == Thing.ROBOT).argmax(axis=1),
-        "mission": np.array(missions, dtype=object),
-    }
 
 
 def parse(items: list[msgspec.Raw], name: str | Path) -> Table:

@@ -27,7 +27,7 @@ class RobotFiles(TaskData):
 
     @staticmethod
     def _supplied(found: Layout) -> Files:
-        paths = {MARKER_KEY: found.find(MARKER)}
+        paths = {MARKER_KEY: found.marker()}
         for split in FOLDERS:
             if snapshots := found.snapshots(split):
                 paths |= {(split, "snapshots"): snapshots, (split, "labels"): found.answers(split)}

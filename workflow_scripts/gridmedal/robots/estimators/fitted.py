@@ -18,7 +18,7 @@ Fitted = tuple[list[str], list[Any]]
 def seeded(make: Callable[..., Any], arguments: dict[str, Any], seed: int) -> Any:
     """Every `random_state` in it follows the recipe's seed. Otherwise a comparison would miss the seed's luck."""
     estimator = make(**arguments)
-    if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
+    if not all(hasattr(type(estimator), method) for method in ("fit", "predict", "get_params")):
         raise UserError(
             f"estimator() of {make.__module__}.py returns {estimator!r:.60}. Return a scikit-learn classifier."
         )

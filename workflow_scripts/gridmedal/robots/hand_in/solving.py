@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from gridmedal.common import atomic
-from gridmedal.robots.data.snapshots import as_table
+from gridmedal.robots.data.columns import as_table
 from gridmedal.robots.derive import with_features
 from gridmedal.robots.groups import Compute
 from gridmedal.robots.shortest import shortest_actions

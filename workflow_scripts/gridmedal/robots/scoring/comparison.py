@@ -5,6 +5,13 @@ from pathlib import Path
 from typing import Any
 
 Score = dict[str, Any]
+TITLES = {
+    "holdout": "holdout, by room",
+    "random_holdout": "holdout, random",
+    "leaderboard_a": "leaderboard A",
+    "leaderboard_b": "leaderboard B",
+    "test_public": "test public",
+}
 
 
 def read_scores(folders: list[Path]) -> dict[str, dict[str, Score]]:
@@ -24,12 +31,6 @@ def _cell(score: Score, published: float | None) -> str:
 
 def score_cells(splits: dict[str, Score]) -> dict[str, str]:
     """One recipe's row, by column title."""
-    cells = {}
-    for name, score in splits.items():
-        published = score.get("published", {}).get(score["recipe"])
-        if name == "holdout":
-            cells["holdout, by room"] = _cell(score, None)
-            cells["holdout, random"] = _cell(score["random_holdout"], published)
-        else:
-            cells[name.replace("_a", " A").replace("_b", " B").replace("_", " ")] = _cell(score, published)
-    return cells
+    return {
+        TITLES[name]: _cell(score, score.get("published", {}).get(score["recipe"])) for name, score in splits.items()
+    }

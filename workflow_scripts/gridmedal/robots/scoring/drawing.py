@@ -24,7 +24,7 @@ def bfs_path(table: Table, row: int) -> list[int]:
     return path
 
 
-def scene(table: Table, row: int, chances: Array) -> dict[str, Any]:
+def scene(table: Table, row: int, chances: Array | None) -> dict[str, Any]:
     things, colours = table["things"][row], table["colours"][row]
     held = Thing(table["held_thing"][row]).name.lower() if table["holds"][row] else None
     return {
@@ -41,7 +41,7 @@ def scene(table: Table, row: int, chances: Array) -> dict[str, Any]:
             int(cell): (Thing(things[cell]).name.lower(), int(colours[cell]))
             for cell in np.flatnonzero(np.isin(things, PORTABLE))
         },
-        "chances": dict(zip(ACTION_NAMES, chances.tolist(), strict=True)),
+        "chances": {} if chances is None else dict(zip(ACTION_NAMES, chances.tolist(), strict=True)),
     }
 
 

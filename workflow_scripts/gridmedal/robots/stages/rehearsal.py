@@ -1,41 +1,31 @@
 """Stage: run the notebook as the contest does, in a folder with the contest's layout and no test labels."""
 
 import json
-import re
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
-from gridmedal.errors import UserError
 from gridmedal.robots.data import parquet
 from gridmedal.robots.data.actions import read_actions
+from gridmedal.robots.hand_in.executing import LIMIT, execute, rows_trained_on
 from gridmedal.robots.rooms import room_numbers
 from gridmedal.robots.scoring import metric
 
-LIMIT = 300
-NBCONVERT = ("nbconvert", "--to", "notebook", "--execute", "solution.ipynb", "--output", "executed.ipynb")
-
-
-def _execute(folder: Path) -> str:
-    try:
-        command = [sys.executable, "-m", *NBCONVERT]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=LIMIT + 60)
-    except subprocess.TimeoutExpired:
-        raise UserError(f"The notebook did not end within {LIMIT + 60} s. Choose quicker features.") from None
-    if done.returncode:
-        last = re.sub(r"\x1b\[[0-9;]*m", "", done.stderr).strip().splitlines()[-1]
-        raise UserError(f"The notebook failed: {last}. It has only its own code and the contest's files to go on.")
-    return (folder / "executed.ipynb").read_text("utf-8")
-
 
 def run(
-    out: Path, notebook: Path, train: Path, train_labels: Path, test: Path, parsed: list[Path], name: str, data: str,
-    recipe: str, labels: Path | None = None,
-) -> dict[str, str]:  # fmt: skip
+    out: Path,
+    notebook: Path,
+    train: Path,
+    train_labels: Path,
+    test: Path,
+    parsed: list[Path],
+    name: str,
+    data: str,
+    recipe: str,
+    labels: Path | None = None,
+) -> dict[str, str]:
     table = parquet.load(parsed)
     layout = {
         "train/observations.json": train,
@@ -48,11 +38,11 @@ def run(
             shutil.copyfile(original, Path(scratch, "dataset", inner)).chmod(0o444)
         size = Path(shutil.copy(notebook / "solution.ipynb", scratch)).stat().st_size
         began = time.monotonic()
-        executed = _execute(Path(scratch))
+        executed = execute(Path(scratch))
         seconds = round(time.monotonic() - began, 1)
         actions = read_actions(Path(scratch, "predictions.json"), len(table["robot"]))
     (out / "executed.ipynb").write_text(executed, "utf-8")
-    used, rows = map(int, re.findall(r"come from (\d+) of (\d+) training rows", executed)[-1])
+    used, rows = rows_trained_on(executed)
     result: dict[str, Any] = {"split": name, "data": data, "recipe": recipe, "seconds": seconds, "bytes": size}
     result |= {"rows_trained_on": used, "training_rows": rows, "score": None}
     notes = {"headline": f"the notebook ran in {seconds:.0f} s and has {size:,} bytes"}

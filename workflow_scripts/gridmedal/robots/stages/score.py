@@ -7,40 +7,49 @@ from typing import Any
 from gridmedal.robots.data import parquet
 from gridmedal.robots.rooms import room_numbers
 from gridmedal.robots.scoring import metric, write_up
-from gridmedal.robots.table import Table
+from gridmedal.robots.table import Table, take
 from gridmedal.robots.world import Subgoal
-
-
-def _scored(predictions: Path, table: Table) -> Table:
-    rows = parquet.load([predictions])
-    rows |= {name: table[name][rows["row"]] for name in ("robot", "subgoal", "room", "label")}
-    return rows | {"right": rows["chances"].argmax(axis=1) == rows["label"]}
 
 
 def _summary(rows: Table) -> dict[str, Any]:
     right, robots = rows["right"], rows["robot"]
+    by_subgoal = metric.accuracies(right, rows["subgoal"])
     return {
         "score": metric.score(right, robots),
         "interval": metric.interval(right, robots, rows["room"]),
         "rows": len(right),
         "per_robot": {str(robot): round(value, 4) for robot, value in metric.accuracies(right, robots).items()},
-        "per_subgoal": {
-            Subgoal(goal).name.lower(): round(value, 4)
-            for goal, value in metric.accuracies(right, rows["subgoal"]).items()
-        },
+        "per_subgoal": {Subgoal(goal).name.lower(): round(value, 4) for goal, value in by_subgoal.items()},
+    }
+
+
+def _examples(rows: Table) -> Table:
+    return {
+        "row": rows["row"],
+        "score": 100.0 * rows["right"],
+        "stratum": rows["robot"],
+        "group": rows["room"],
+        "subgoal": rows["subgoal"],
+        "label": rows["label"],
+        "action": rows["chances"].argmax(axis=1),
     }
 
 
 def run(
-    out: Path, predictions: Path, base: list[Path], labels: Path, name: str, data: str, recipe: str,
-    random: Path | None = None, marker: Path | None = None,
-) -> dict[str, Any]:  # fmt: skip
-    table = parquet.load([*base, labels])
-    table["room"] = room_numbers(table)
-    rows = _scored(predictions, table)
+    out: Path,
+    predictions: Path,
+    base: list[Path],
+    labels: Path,
+    name: str,
+    data: str,
+    recipe: str,
+    marker: Path | None = None,
+) -> dict[str, Any]:
+    rows = parquet.load([predictions])
+    table = take(parquet.load([*base, labels]), rows["row"])
+    rows |= {column: table[column] for column in ("robot", "subgoal", "label")} | {"room": room_numbers(table)}
+    rows["right"] = rows["chances"].argmax(axis=1) == rows["label"]
     result = {"split": name, "data": data, "recipe": recipe, **_summary(rows)}
-    if random:
-        result |= {"grouped_by": "room", "random_holdout": _summary(_scored(random, table))}
     facts = json.loads(marker.read_bytes()) if marker else {}
     if best := facts.get("best_possible", {}).get(f"test_{name}"):
         result["best_possible"] = best
@@ -48,10 +57,10 @@ def run(
         result["published"] = known
         if low := known.get("always_up"):
             result["normalised_points"] = round(100 * (result["score"] - low) / (write_up.ASSUMED_MAX - low), 2)
+    if name == "holdout":
+        result["grouped_by"] = "room"
+        parquet.save(out, _examples(rows), "examples.parquet")
     parquet.save(out, rows)
     (out / f"{name}.json").write_text(json.dumps(result, indent=2) + "\n")
-    if name == "holdout":
-        examples = {"row": rows["row"], "score": 100.0 * rows["right"], "stratum": rows["robot"], "group": rows["room"]}
-        parquet.save(out, examples | {"subgoal": rows["subgoal"]}, "examples.parquet")
     headline = "{} {:.2f} (95 % interval {:.2f} to {:.2f})".format(name, result["score"], *result["interval"])
     return {"headline": f"{headline}, recipe {recipe}", "score": result["score"], "interval": result["interval"]}

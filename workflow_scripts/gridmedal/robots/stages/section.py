@@ -10,7 +10,7 @@ from gridmedal.common import stored_model
 from gridmedal.report import verdicts
 from gridmedal.report.markup import Headline, render, write_section
 from gridmedal.robots.data import parquet
-from gridmedal.robots.scoring import drawing
+from gridmedal.robots.scoring import drawing, room_picture
 from gridmedal.robots.scoring.comparison import read_scores, score_cells
 from gridmedal.robots.scoring.habits import habits
 from gridmedal.robots.table import Table, take
@@ -28,7 +28,8 @@ def _robot(rows: Table, importances: dict[str, float]) -> dict[str, Any]:
     mistake = None
     if len(wrong):
         row = wrong[rows["chances"][wrong].max(axis=1).argmax()]
-        mistake = drawing.scene(rows, row, rows["chances"][row]) | {"label": drawing.ACTION_NAMES[rows["label"][row]]}
+        scene = drawing.scene(rows, row, rows["chances"][row])
+        mistake = room_picture.as_html(scene | {"label": drawing.ACTION_NAMES[rows["label"][row]]})
     return {
         "id": int(rows["robot"][0]),
         "accuracies": [
@@ -67,6 +68,7 @@ def run(
         robots=robots,
         verdicts=verdicts.as_html(seeds, recipes, 1),
         splits=scored_recipes[selected["recipe"]],
+        legend=room_picture.LEGEND,
         actions=drawing.ACTION_NAMES,
         subgoals=drawing.SUBGOAL_NAMES,
     )

@@ -93,7 +93,7 @@ class Learner:
                 total += loss.detach()
             return {"loss": total.item() / steps}
 
-        Epochs(next(self._resumes), [stack, optimiser], self.recipe.seed).run([1] * epochs, epoch, quiet=True)
+        Epochs(next(self._resumes), [stack, optimiser], self.recipe.seed).run([1] * epochs, epoch)
         return stack
 
     def likelihoods(self, stack: Stack, views: Views, shown: Tensor | float = 1) -> Array:

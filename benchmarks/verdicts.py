@@ -1,0 +1,100 @@
+"""How often a verdict is wrong. A small recipe is compared with itself, each side with its own seeds from a pool."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gridmedal import api
+from gridmedal.experiments import recording
+from gridmedal.report.judging import LOOKS, Judgement, Side, judge, judge_with_more_seeds
+
+SWEPT, FOLDS, SEEDS_A_FOLD, COMPARISONS = 20, 3, 8, 1000
+POOL = SWEPT + 2 * LOOKS[-1]
+SMALL: dict[str, dict[str, Any]] = {
+    "cuties": {
+        "extends": "quick",
+        "net": {"widths": [8, 16, 24]},
+        "epochs": 6,
+        "batch_size": 8,
+        "sides": [64],
+        "prediction_sides": [64],
+    },
+    "robots": {
+        "extends": "ensemble",
+        "rounds": 0,
+        "search_epochs": 2,
+        "epochs": 4,
+        "tree_iterations": 3,
+        "members": [{"widths": [32], "nets": 1, "penalty": 5}],
+    },
+}
+Tables = Sequence[pd.DataFrame]
+Method = Callable[[float], Judgement]
+"""It draws two sides, adds a gain to the first, and judges."""
+
+random = np.random.default_rng(0)
+
+
+def _shuffled(tables: Tables) -> Tables:
+    return [tables[number] for number in random.permutation(len(tables))]
+
+
+def _sides(tables: Tables, seeds: int, gain: float) -> tuple[Side, Side]:
+    return Side([table.assign(score=table["score"] + gain) for table in tables[:seeds]]), Side(tables[-seeds:])
+
+
+def _methods(pool: Tables, folds: Sequence[Tables]) -> dict[str, Method]:
+    def automatic(tables: Tables, gain: float) -> Judgement:
+        return judge_with_more_seeds(lambda seeds: _sides(tables, seeds, gain))
+
+    def on_folds(gain: float) -> Judgement:
+        drawn = [_shuffled(fold)[:2] for fold in folds]
+        whole = [pd.concat([pair[side].assign(fold=n) for n, pair in enumerate(drawn)]) for side in (0, 1)]
+        return judge(*_sides(whole, 1, gain))
+
+    return {
+        "--seeds 3": lambda gain: judge(*_sides(_shuffled(pool), 3, gain)),
+        "--seeds auto": lambda gain: automatic(_shuffled(pool), gain),
+        f"--folds {FOLDS}": on_folds,
+    }
+
+
+def _confirmed(pool: Tables, on_its_own_seed: bool) -> bool:
+    """Sweep 20 equal recipes with one seed each, and judge the winner over three seeds."""
+    drawn = _shuffled(pool)
+    winner = max(drawn[:SWEPT], key=lambda table: Side([table]).scores[0])
+    return judge(*_sides([winner, *drawn[SWEPT:]] if on_its_own_seed else drawn[SWEPT:], 3, 0)).verdict == "better"
+
+
+def _train(task: str) -> tuple[Tables, list[Tables]]:
+    with tempfile.TemporaryDirectory() as results:
+        small: dict[str, Any] = {
+            "results": results,
+            f"{task}_data": "practice",
+            f"{task}_recipes": {"small": SMALL[task]},
+        }
+        api.sweep(task, "small", {"seed": [0]}, seeds=POOL, **small)
+        api.sweep(task, "small", {"seed": [0]}, seeds=SEEDS_A_FOLD, folds=FOLDS, **small)
+        runs = recording.all_runs(Path(results), task)
+        parts = [None, *((number + 1, FOLDS) for number in range(FOLDS))]
+        pool, *folds = ([run.examples() for run in runs if run.facts.fold == part] for part in parts)
+        return pool, list(folds)
+
+
+def rates(_: dict[str, str]) -> Iterator[str]:
+    for task in SMALL:
+        pool, folds = _train(task)
+        spread = Side(pool).scores.std(ddof=1)
+        yield f"{task}, practice data, {COMPARISONS} comparisons a line. The seed moves a score by {spread:.2g}."
+        for name, method in _methods(pool, folds).items():
+            equal = [method(0) for _ in range(COMPARISONS)]
+            gain = float(np.median([found.interval[1] - found.interval[0] for found in equal]))
+            wrong = np.mean([found.verdict != "unclear" for found in equal])
+            power = np.mean([method(gain).verdict == "better" for _ in range(COMPARISONS)])
+            yield f"  {name}: {wrong:.1%} are not unclear; twice the half-width, {gain:.3g}, is found in {power:.1%}"
+        fresh, own = (np.mean([_confirmed(pool, reused) for _ in range(COMPARISONS)]) for reused in (False, True))
+        yield f"  the winner of {SWEPT} is confirmed in {fresh:.1%}; with the seed that chose it, in {own:.1%}"

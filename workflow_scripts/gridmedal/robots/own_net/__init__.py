@@ -1,0 +1,1 @@
+"""Any torch net as a model: a file with `build(inputs, **settings)`."""
