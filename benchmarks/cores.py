@@ -81,7 +81,7 @@ def _training_seconds(recipe: str, spins: str | None) -> float:
     return float(sum(made["seconds"] for name, made in behind.items() if name.startswith("robots_train/")))
 
 
-def busy(_: dict[str, str]) -> Iterator[str]:
+def busy(config: dict[str, str]) -> Iterator[str]:
     """Train with our waiting and with the library's own: on an idle machine, and beside two busy processes."""
     for count, rounds in ((0, ROUNDS), (2, 1)):
         others = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]

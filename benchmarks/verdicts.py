@@ -85,7 +85,7 @@ def _train(task: str) -> tuple[Tables, list[Tables]]:
         return pool, list(folds)
 
 
-def rates(_: dict[str, str]) -> Iterator[str]:
+def rates(config: dict[str, str]) -> Iterator[str]:
     for task in SMALL:
         pool, folds = _train(task)
         spread = Side(pool).scores.std(ddof=1)

@@ -2,7 +2,7 @@
 
 Most of a workflow test's time would otherwise go on importing Snakemake, pandas and torch again for each job. The
 server never imports gridmedal, so each fork loads the project's own copy, as a new process would. Tests of kills,
-limits, downloads and the installed wheel use the real Python.
+limits and downloads use the real Python.
 """
 
 import atexit
@@ -71,6 +71,10 @@ def _become(connection, client):
     os.getppid, sys.executable = lambda: parent if os.getpid() == own else real_parent(), client
     os.execv = lambda _, command: sys.exit(subprocess.call(command))  # The client must still get its exit status.
     importlib.invalidate_caches()
+    if added := os.environ.get("PYTHONPATH"):
+        sys.path.insert(0, added)
+        if Path(added, "sitecustomize.py").exists():
+            runpy.run_path(os.path.join(added, "sitecustomize.py"))
     if arguments[0] == "-m":
         sys.argv = arguments[1:]
         runpy.run_module(arguments[1], run_name="__main__", alter_sys=True)

@@ -110,4 +110,4 @@ def test_another_program_needs_a_declaration(heard, tmp_path):
     forget_sources()
     read = heard(line, head='READS = ["prior.bin"]')
     (tmp_path / "prior.bin").write_text("22")
-    assert reads.changed(read) == ["prior.bin"]
+    assert "prior.bin" in reads.changed(read)

@@ -36,7 +36,7 @@ def gridmedal(site, folder, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(site))
 
     def call(*arguments):
-        command = [sys.executable, site / "bin/gridmedal", *arguments]
+        command = [sys.executable, "-m", "gridmedal.cli", *arguments]
         done = subprocess.run(command, cwd=folder, text=True, capture_output=True)
         assert done.returncode == 0, done.stderr
         return done.stdout + done.stderr
@@ -60,7 +60,8 @@ def test_the_example_notebook_on_an_input_folder_that_it_may_not_write_to(gridme
     before = {path: path.stat().st_ctime_ns for path in (*inputs.rglob("*"), inputs)}  # root could write all the same.
     notebook = nbformat.read(DOCS / "example.ipynb", 4)
     for cell in notebook.cells:
-        cell.source = cell.source.replace("%pip", "# %pip").replace("robots_data: practice", f"robots_data: {inputs}")
+        cell.source = cell.source.replace("%pip", f"import sys; sys.executable = {sys.executable!r}  # %pip")
+        cell.source = cell.source.replace("robots_data: practice", f"robots_data: {inputs}")
     nbformat.write(notebook, folder / "example.ipynb")
     command = [sys.executable, "-m", "nbconvert", "--to", "html", "--execute", "example.ipynb"]
     subprocess.run(command, cwd=folder, check=True)
@@ -75,7 +76,7 @@ def test_the_wheel_runs_in_an_empty_folder_and_writes_an_editable_copy(gridmedal
     run = ("run", LEADERBOARD, "--configfile", tmp_path / "tiny.yaml")
     assert str(site) in gridmedal(*run, "--printshellcmds")
     assert json.loads((folder / LEADERBOARD).read_bytes())["data"] == "practice"
-    assert gridmedal("--version").startswith("gridmedal 0.")
+    assert subprocess.check_output([sys.executable, site / "bin/gridmedal", "--version"]).startswith(b"gridmedal 0.")
     (folder / "config.yaml").write_text("# Nothing yet.\n")
     (folder / "workflow_scripts").mkdir()
     for name, text in own_files().items():

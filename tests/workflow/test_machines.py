@@ -24,7 +24,7 @@ REFUSING = """
 """
 
 
-def test_a_file_system_without_locks_or_links(empty, monkeypatch, real_python):
+def test_a_file_system_without_locks_or_links(empty, monkeypatch):
     empty.write("../site-packages/sitecustomize.py", REFUSING)
     monkeypatch.setenv("PYTHONPATH", str(empty.root.parent / "site-packages"))
     empty.configure(robots_recipe="shortest_path")

@@ -11,7 +11,7 @@ from snakemake.io import ancient
 from gridmedal.cache import record, store
 from gridmedal.cache.job import Job
 from gridmedal.errors import UserError, exit_on_user_error
-from gridmedal.workflow import edges
+from gridmedal.workflow import claims, edges
 from gridmedal.workflow.results import Result, Results, trainings_behind
 
 
@@ -84,7 +84,11 @@ class Targets:
 
     def withdraw_stale(self) -> Iterator[str]:
         """Do this before any job, so that a task's paths never mix two data sets, recipes or versions."""
+        claims.claim(self._results.config.results, [result.name for result in self.jobs])
+        in_use = claims.of_other_workflows(self._results.config.results)
         for result in self._stale_results():
+            if result.name in in_use:
+                continue
             with store.locked(Path(result.copies.record_file)):
                 if result.is_model and result in self.jobs and (shown := result.copies.shown):
                     self._serving_until_replaced[result] = shown.artifact
@@ -99,6 +103,7 @@ class Targets:
 
         What another workflow has published meanwhile stays.
         """
+        claims.release(self._results.config.results)
         for result in self._results.all.values():
             if result.copies.shown and not self._tasks.isdisjoint(result.tasks) and self._results.applies(result):
                 with store.locked(Path(result.copies.record_file)):
