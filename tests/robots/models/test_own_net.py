@@ -1,4 +1,5 @@
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -33,3 +34,15 @@ def test_it_learns_pooled_or_for_each_robot_and_follows_its_seed(fitted):
 def test_a_wrong_shape_is_named(fitted):
     with pytest.raises(UserError, match=r"returns \(2, 16\).*logits of \(2, 6\)"):
         fitted("import torch\ndef build(inputs, width): return torch.nn.Linear(inputs, width)")
+
+
+@pytest.mark.parametrize(
+    ("head", "parameters", "imported"),
+    [("", "width: int, depth=2", False), ("DEPTH = 2", "width: int, depth=DEPTH", True)],
+)
+def test_its_keys_are_checked_without_importing_it_where_that_is_possible(own_file, head, parameters, imported):
+    name = own_file("plain_net", f"{head}\ndef build(inputs, {parameters}): ...")
+    recipe, _ = checked("here", {"model": name, "width": "8"})
+    assert (recipe["width"], recipe["depth"], name in sys.modules) == (8, 2, imported)
+    with pytest.raises(UserError, match="unexpected keyword argument 'widht'"):
+        checked("here", {"model": name, "widht": 8})

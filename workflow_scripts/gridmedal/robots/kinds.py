@@ -48,12 +48,15 @@ def schema(name: str) -> type[Settings]:
     raise UserError(f"The model '{name}' has no settings. Annotate the `recipe` of its `fit` with a Settings class.")
 
 
-def settings(recipe: Mapping[str, Any]) -> Any:
-    """Check the recipe against its model's class. The keys of any model need not be in that class."""
-    known = schema(recipe["model"])
+def as_settings(recipe: Mapping[str, Any], known: type[Settings]) -> Any:
+    """Check the recipe against a class. The keys that any model takes need not be in that class."""
     takes_any_key = known.model_config.get("extra") == "allow"
     left_out = set() if takes_any_key else {"features", "seed", "deterministic"} - known.model_fields.keys()
     return known.model_validate({key: value for key, value in recipe.items() if key not in left_out})
+
+
+def settings(recipe: Mapping[str, Any]) -> Any:
+    return as_settings(recipe, schema(recipe["model"]))
 
 
 def chances_of(name: str, model: Model, table: Table) -> Array:
