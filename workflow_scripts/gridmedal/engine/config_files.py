@@ -83,7 +83,7 @@ def parse_words(words: Iterable[str]) -> dict[str, Any]:
         if not equals:
             raise UserError(f"--config {word} is not KEY=VALUE. Write it like device=cpu.")
         value: Any = None if text in NOTHING else text
-        if text.lstrip().startswith(("{", "[", "'", '"')):
+        if key.endswith(BLOCKS) or text.lstrip().startswith(("{", "[", "'", '"')):
             try:
                 value = _parse(text, f"--config {key}", is_a_file=False)
             except yaml.YAMLError:

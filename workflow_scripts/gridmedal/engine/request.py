@@ -93,7 +93,9 @@ class Workflow:
         folder = self.folder or (Path.cwd() if project.has_own_copy() else None)
         arguments = [*arguments, *map(str, self.options), "--configfile", str(scratch / "config.json")]
         environment = os.environ | {VARIABLE: str(scratch / "request.json")}
-        if progress.can_show_a_bar() or "ipykernel" in sys.modules:
+        in_a_notebook = "ipykernel" in sys.modules
+        stream = sys.stdout if in_a_notebook else sys.stderr  # A notebook paints stderr red, like an error.
+        if progress.can_show_a_bar() or in_a_notebook:
             environment[progress.VARIABLE] = "bar"
         command, lines = project.snakemake_command(arguments, folder), list[str]()
         with subprocess.Popen(
@@ -107,7 +109,7 @@ class Workflow:
                 # The caller reports an error itself.
                 in_an_error = any(seen.startswith("error: ") for seen in lines[-LINES_OF_AN_ERROR:])
                 if not (quiet or in_an_error or line.startswith("Using workflow specific profile")):
-                    print(line, end="", file=sys.stderr, flush=True)
+                    print(line, end="", file=stream, flush=True)
         console = "".join(lines).strip()
         return console, _error_in(console) if process.returncode else None
 

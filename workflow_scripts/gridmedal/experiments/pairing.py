@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from gridmedal.engine.config import load_config
 from gridmedal.engine.request import Workflow
+from gridmedal.engine.task import task_class
 from gridmedal.errors import UserError
 from gridmedal.experiments import baselines, history, last_request, recording
 from gridmedal.experiments.history import Run
@@ -25,7 +26,11 @@ def _candidate(task: str, changes: Mapping[str, Any], options: Sequence[str]) ->
     if not selects_something and (runs := recording.all_runs(results, task)):
         latest = ([run for run in runs if not run.is_auxiliary] or runs)[-1]
         if not latest.facts.metric:
-            print(f"An earlier gridmedal made these runs. The candidate is the latest, {latest.id}.", file=sys.stderr)
+            print(
+                f"An earlier gridmedal made these runs, so the candidate is the latest, {latest.id}. To judge the code "
+                f"as it is now, first ask for {results / task / task_class(task).holdout_result}.",
+                file=sys.stderr,
+            )
             return latest
     given, changes = changes, last_request.apply(results, task, changes)
     described = load_config(**changes).tasks[task]
