@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.runs import records, workflow
 from gridmedal.cuties.data import oxford
 
-IMAGES, ROUNDS = 1200, 3
+IMAGES, ROUNDS = 1200, 2
 STAGE = """
 import resource, sys, time
 from pathlib import Path
@@ -23,6 +23,7 @@ folder, start, own = Path(sys.argv[2]), time.perf_counter(), time.process_time()
 replica.run(folder, folder) if sys.argv[1] == "replica" else features.run(folder, folder / "cuties.zip", "train")
 print([time.perf_counter() - start, time.process_time() - own, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])])
 """
+SHORT = {"reference": {"epochs": 2}, "trees": {"iterations": 50}}
 LIBRARY_DEFAULT = "300000"
 """How often GNU OpenMP's threads look for work before they sleep."""
 
@@ -70,26 +71,26 @@ def two_cores(config: dict[str, str]) -> Iterator[str]:
             )
 
 
-def _training_seconds(recipe: str, spins: str | None) -> float:
-    os.environ.pop("GOMP_SPINCOUNT", None)
+def _training_seconds(results: str, recipe: str, spins: str | None) -> float:
     os.environ.update({"GOMP_SPINCOUNT": spins} if spins else {})
-    with tempfile.TemporaryDirectory() as results:
-        config = {"results": results, "robots_data": "practice", "robots_recipe": recipe}
-        workflow([f"{results}/robots/holdout.json"], **config, robots_recipes={"reference": {"epochs": 2}})
-        behind = records(Path(results, "robots/records/holdout.json"))
+    config = {"results": results, "robots_data": "practice", "robots_recipe": recipe, "robots_recipes": SHORT}
+    workflow([f"{results}/robots/holdout.json", "--forcerun=robots_train"], **config)
     os.environ.pop("GOMP_SPINCOUNT", None)
+    behind = records(Path(results, "robots/records/holdout.json"))
     return float(sum(made["seconds"] for name, made in behind.items() if name.startswith("robots_train/")))
 
 
 def busy(config: dict[str, str]) -> Iterator[str]:
     """Train with our waiting and with the library's own: on an idle machine, and beside two busy processes."""
-    for count, rounds in ((0, ROUNDS), (2, 1)):
-        others = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
-        try:
-            for recipe in ("reference", "trees"):
-                pairs = [[_training_seconds(recipe, spins) for spins in (None, LIBRARY_DEFAULT)] for _ in range(rounds)]
-                ours, default = map(min, zip(*pairs, strict=True))
-                yield f"{recipe}, beside {count} busy processes: {ours:.1f} s, {ours / default:.2f}× the library's time"
-        finally:
-            for process in others:
-                process.kill()
+    with tempfile.TemporaryDirectory() as results:
+        for count, rounds in ((0, ROUNDS), (2, 1)):
+            others = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
+            try:
+                for recipe in SHORT:
+                    turns = [None, LIBRARY_DEFAULT] * rounds
+                    times = [_training_seconds(results, recipe, spins) for spins in turns]
+                    ours, default = min(times[::2]), min(times[1::2])
+                    yield f"{recipe}, beside {count} busy processes: {ours:.1f} s, {ours / default:.2f}× the default's"
+            finally:
+                for process in others:
+                    process.kill()

@@ -1,6 +1,7 @@
 """The process that Snakemake starts for one job. It sets up the threads, the device and the log, then builds."""
 
 import argparse
+import gc
 import os
 import sys
 import traceback
@@ -60,4 +61,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    # Importing torch makes a million objects. Looking through them for garbage, then and at the exit, takes a second.
+    gc.set_threshold(20_000)
     main()
+    gc.freeze()

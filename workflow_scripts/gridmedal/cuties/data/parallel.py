@@ -9,6 +9,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import chain, islice
 from operator import length_hint
 from typing import Any, TypeVar
 
@@ -16,6 +17,9 @@ from gridmedal.common.progress import progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+MAX_BATCH = 8
+"""Items go to a worker several at a time, since each hand-over interrupts a core."""
 
 _work_of_this_process: list[Callable[[Any], Any]] = []
 
@@ -52,8 +56,8 @@ def _start_worker(work: Callable[[Any], Any], parent: int) -> None:
     threading.Thread(target=end_with_the_parent, daemon=True).start()
 
 
-def _do_work(item: Any) -> Any:
-    return _work_of_this_process[-1](item)
+def _do_work(batch: list[Any]) -> list[Any]:
+    return [_work_of_this_process[-1](item) for item in batch]
 
 
 def process_map(work: Callable[[Item], Result], items: Iterable[Item], what: str, total: int = 0) -> Iterable[Result]:
@@ -61,4 +65,7 @@ def process_map(work: Callable[[Item], Result], items: Iterable[Item], what: str
     if cores() == 1 or sys.platform != "linux":  # A Mac's system libraries do not survive a fork.
         return thread_map(work, items, what, total)
     pool = ProcessPoolExecutor(cores(), multiprocessing.get_context("fork"), _start_worker, (work, os.getpid()))
-    return progress(_in_order(pool, _do_work, items), what, total or length_hint(items))
+    total, remaining = total or length_hint(items), iter(items)
+    size = max(1, min(MAX_BATCH, total // (8 * cores())))
+    batches = iter(lambda: list(islice(remaining, size)), [])
+    return progress(chain.from_iterable(_in_order(pool, _do_work, batches)), what, total)
