@@ -61,7 +61,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    # Importing torch makes a million objects. Looking through them for garbage, then and at the exit, takes a second.
+    # Importing torch makes many objects that stay. So search for garbage less often, and skip them at the exit.
     gc.set_threshold(20_000)
     main()
     gc.freeze()

@@ -42,8 +42,10 @@ def _ancestry(run: Run, runs: list[Run]) -> list[Run]:
 def _nearest(candidate: Run, settings: dict[str, object], others: list[Run]) -> list[tuple[Run, Distance]]:
     """List the runs that differ in the fewest lines and settings."""
     nearest: list[tuple[Run, Distance]] = []
-    for least, other in sorted(((least_distance(candidate, settings, run), run) for run in others), key=lambda p: p[0]):
-        if nearest and least > nearest[0][1].lines:
+    # The lower bound opens no file, so it spares measuring the runs that cannot be the nearest.
+    lower_bounds = {run: least_distance(candidate, settings, run) for run in others}
+    for other in sorted(others, key=lambda run: lower_bounds[run]):
+        if nearest and lower_bounds[other] > nearest[0][1].lines:
             break
         found = distance(candidate, settings, other)
         if not nearest or found.lines < nearest[0][1].lines:

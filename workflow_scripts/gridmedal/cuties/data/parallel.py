@@ -67,5 +67,5 @@ def process_map(work: Callable[[Item], Result], items: Iterable[Item], what: str
     pool = ProcessPoolExecutor(cores(), multiprocessing.get_context("fork"), _start_worker, (work, os.getpid()))
     total, remaining = total or length_hint(items), iter(items)
     size = max(1, min(MAX_BATCH, total // (8 * cores())))
-    batches = iter(lambda: list(islice(remaining, size)), [])
+    batches = iter(lambda: list(islice(remaining, size)), [])  # Take `size` items at a time, until none are left.
     return progress(chain.from_iterable(_in_order(pool, _do_work, batches)), what, total)

@@ -39,7 +39,8 @@ def _known_keys(whole: dict[str, Any], schema: type[Settings]) -> dict[str, Any]
 def checked(place: str, values: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """Return the recipe with its defaults, and the modules that fit it."""
     name = values["model"]
-    path = own_files.module_file(module := own_files.ours_or_own("gridmedal.robots.models", name))
+    module = own_files.ours_or_own("gridmedal.robots.models", name)
+    path = own_files.module_file(module)
     build = empty_build(path) if path else None
     if build or kinds.kind(name).__name__ == kinds.OWN_NETS:
         recipe, whole = _with_defaults(place, values, OwnNet)
