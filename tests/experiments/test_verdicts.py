@@ -19,12 +19,15 @@ NOISY = """
     from gridmedal.robots.model import Model
     from gridmedal.robots.models import shortest_path
 
+    AT_IMPORT = np.random.default_rng()
+
     class Noisy(Settings):
         model: str
         unused: int = 0
 
     def fit(table, labels, recipe: Noisy, resume):
-        return Model({"luck": int(np.random.randint(1000))})
+        draws = np.random.randint(1000), np.random.default_rng().integers(1000), AT_IMPORT.integers(1000)
+        return Model({"luck": int(sum(draws))})
 
     def predict(model, table):
         return np.roll(shortest_path.predict(model, table), model.facts["luck"] % 2, axis=1)

@@ -11,6 +11,7 @@ import torch
 
 from gridmedal.common.atomic import replacing
 from gridmedal.common.progress import metering
+from gridmedal.common.seeding import seed_everything
 from gridmedal.errors import UserError
 
 Row = dict[str, float]
@@ -54,7 +55,7 @@ class Epochs:
             print(f"  resuming {self._resume.stem} after epoch {first}", file=sys.stderr)
         with metering("epoch", costs, first) as meter:
             for index in range(first, len(costs)):
-                torch.manual_seed(self._seed * 100_003 + index)  # so there is no random state to save
+                seed_everything(self._seed * 100_003 + index)  # so there is no random state to save
                 row = epoch(index)
                 require_finite(row["loss"])
                 self.history.append({"epoch": index + 1, **row})

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from gridmedal.common.device import gains_from_bfloat16, sent
+from gridmedal.common.seeding import seed_everything
 from gridmedal.cuties.augment import augmented, drawn
 from gridmedal.cuties.loss import segmentation_loss
 from gridmedal.cuties.recipe import SHIPPED_NETS, Training
@@ -21,7 +22,7 @@ class Trainer:
     """A net with its optimisers. The hardware decides the precision, and which speed-ups are used."""
 
     def __init__(self, training: Training, steps: int, device: torch.device) -> None:
-        torch.manual_seed(training.seed)
+        seed_everything(training.seed)
         self.training, self._device = training, device
         self.model = Segmenter(training.net).on(device)
 

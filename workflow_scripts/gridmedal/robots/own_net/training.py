@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from gridmedal.common.device import pick_device
 from gridmedal.common.epochs import Epochs, Row
+from gridmedal.common.seeding import seed_everything
 from gridmedal.errors import UserError
 from gridmedal.robots.model import Model
 from gridmedal.robots.per_robot import fit_each, input_columns, predict_each
@@ -61,7 +62,7 @@ def _train(inputs: Array, actions: Array, new_net: NewNet, training: Training, r
     spread = np.nanstd(inputs, axis=0)
     standard = np.stack([np.nanmean(inputs, axis=0), np.where(spread > 1e-6, spread, 1)])
     features, truth = _standardise(inputs, standard), torch.as_tensor(actions, device=pick_device()).long()
-    torch.manual_seed(training.seed)
+    seed_everything(training.seed)
     net = _make(new_net, inputs.shape[1]).train()
     steps = math.ceil(len(truth) / training.batch_size)
     optimiser = torch.optim.AdamW(
