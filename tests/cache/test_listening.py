@@ -69,6 +69,7 @@ def heard(own_file, tmp_path, monkeypatch):
         'name = "a"; pyarrow.feather.read_table(f"t/{name}.feather")',
         'list(map(pq.read_table, glob.glob("t/parts/*")))',
         'list(map(pq.read_table, Path("t").glob("*.parquet")))',
+        'folder, names = Path("t"), ["a.parquet"]; list(map(pq.read_table, (folder / name for name in names)))',
         'load_file("t/a.safetensors")',
         'safe_open(Path.cwd() / "t" / "a.safetensors", "np")',
         'sqlite3.connect("t/a.db").close()',

@@ -31,6 +31,7 @@ USE_BY_FUNCTION_NAME = {
 }
 MAKES_A_PATH = re.compile(r"Path|join|joinpath|format|with_name|with_suffix|with_stem|expanduser|expandvars|getenv")
 LISTS_PATHS = re.compile(r"[ir]?glob|iterdir")
+APPLIES_A_FUNCTION = re.compile(r"i?map(_unordered)?")
 ON_THE_PATH_ITSELF = re.compile(r"exists|is_file|is_dir|read_text|read_bytes|open")
 
 
@@ -38,8 +39,13 @@ def _is_text(node: ast.AST) -> bool:
     return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str))
 
 
-def _function_name(call: ast.Call) -> str:
-    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+def _last_name(node: ast.expr) -> str:
+    """Give `read_table` for both `read_table` and `pq.read_table`."""
+    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
+
+
+def _use_by(function: ast.expr) -> Use | None:
+    return next((use for use, pattern in USE_BY_FUNCTION_NAME.items() if pattern.search(_last_name(function))), None)
 
 
 class Spotter(ast.NodeTransformer):
@@ -78,8 +84,9 @@ class Spotter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
-        name = _function_name(node)
-        use = next((use for use, pattern in USE_BY_FUNCTION_NAME.items() if pattern.search(name)), None)
+        name, use = _last_name(node.func), _use_by(node.func)
+        if APPLIES_A_FUNCTION.fullmatch(name) and len(node.args) > 1 and _use_by(node.args[0]):
+            node.args[1] = self._wrap(node.args[1], Use.LISTED)
         if use and isinstance(node.func, ast.Attribute) and ON_THE_PATH_ITSELF.fullmatch(name):
             node.func.value = self._wrap(node.func.value, Use.MENTION if name == "open" else Use.READ)
         if name == "open":  # It may be for writing. If it is for reading, the audit hook will tell.
