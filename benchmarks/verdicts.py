@@ -1,7 +1,7 @@
 """How often a verdict is wrong. A small recipe is compared with itself, each side with its own seeds from a pool."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from gridmedal import api
+from gridmedal.engine.config import load_config
 from gridmedal.experiments import recording
-from gridmedal.report.judging import LOOKS, Judgement, Side, judge, judge_with_more_seeds
+from gridmedal.report.judging import LOOKS, Judgement, Side, judge, judge_with_more_seeds, seeds_for_folds
 
-SWEPT, FOLDS, SEEDS_A_FOLD, COMPARISONS = 20, 3, 8, 1000
+SWEPT, FOLDS, SEEDS_A_FOLD, COMPARISONS = 20, (3, 5), 8, 1000
 POOL = SWEPT + 2 * LOOKS[-1]
 SMALL: dict[str, dict[str, Any]] = {
     "cuties": {
@@ -47,20 +48,15 @@ def _sides(tables: Tables, seeds: int, gain: float) -> tuple[Side, Side]:
     return Side([table.assign(score=table["score"] + gain) for table in tables[:seeds]]), Side(tables[-seeds:])
 
 
-def _methods(pool: Tables, folds: Sequence[Tables]) -> dict[str, Method]:
-    def automatic(tables: Tables, gain: float) -> Judgement:
-        return judge_with_more_seeds(lambda seeds: _sides(tables, seeds, gain))
+def _automatic(pool: Tables, gain: float) -> Judgement:
+    tables = _shuffled(pool)
+    return judge_with_more_seeds(lambda seeds: _sides(tables, seeds, gain))
 
-    def on_folds(gain: float) -> Judgement:
-        drawn = [_shuffled(fold)[:2] for fold in folds]
-        whole = [pd.concat([pair[side].assign(fold=n) for n, pair in enumerate(drawn)]) for side in (0, 1)]
-        return judge(*_sides(whole, 1, gain))
 
-    return {
-        "--seeds 3": lambda gain: judge(*_sides(_shuffled(pool), 3, gain)),
-        "--seeds auto": lambda gain: automatic(_shuffled(pool), gain),
-        f"--folds {FOLDS}": on_folds,
-    }
+def _on_folds(folds: Sequence[Tables], gain: float) -> Judgement:
+    seeds, drawn = seeds_for_folds(len(folds)), list(map(_shuffled, folds))
+    whole = [pd.concat([tables[seed].assign(fold=n) for n, tables in enumerate(drawn)]) for seed in range(2 * seeds)]
+    return judge(*_sides(whole, seeds, gain))
 
 
 def _confirmed(pool: Tables, on_its_own_seed: bool) -> bool:
@@ -70,27 +66,33 @@ def _confirmed(pool: Tables, on_its_own_seed: bool) -> bool:
     return judge(*_sides([winner, *drawn[SWEPT:]] if on_its_own_seed else drawn[SWEPT:], 3, 0)).verdict == "better"
 
 
-def _train(task: str) -> tuple[Tables, list[Tables]]:
-    with tempfile.TemporaryDirectory() as results:
-        small: dict[str, Any] = {
-            "results": results,
-            f"{task}_data": "practice",
-            f"{task}_recipes": {"small": SMALL[task]},
-        }
-        api.sweep(task, "small", {"seed": [0]}, seeds=POOL, **small)
-        api.sweep(task, "small", {"seed": [0]}, seeds=SEEDS_A_FOLD, folds=FOLDS, **small)
-        runs = recording.all_runs(Path(results), task)
-        parts = [None, *((number + 1, FOLDS) for number in range(FOLDS))]
-        pool, *folds = ([run.examples() for run in runs if run.facts.fold == part] for part in parts)
-        return pool, list(folds)
+def _train(task: str, results: str, seeds: int, folds: int | None = None) -> list[Tables]:
+    """Give a pool for each fold, or one for the holdout. The cache keeps the trainings for the next time."""
+    small: dict[str, Any] = {"results": results, f"{task}_data": "practice", f"{task}_recipes": {"small": SMALL[task]}}
+    ids = set(api.sweep(task, "small", {"seed": [0]}, seeds=seeds, folds=folds, **small)["runs"].iloc[0])
+    runs = [run for run in recording.all_runs(Path(results), task) if run.id in ids]
+    parts = [(number + 1, folds) for number in range(folds)] if folds else [None]
+    by_seed = sorted(runs, key=lambda run: run.seed or 0)
+    return [[run.examples() for run in by_seed if run.facts.fold == part] for part in parts]
+
+
+def _methods(task: str, results: str, pool: Tables) -> dict[str, Method]:
+    methods: dict[str, Method] = {
+        "--seeds 3": lambda gain: judge(*_sides(_shuffled(pool), 3, gain)),
+        "--seeds auto": partial(_automatic, pool),
+    }
+    for folds in FOLDS:
+        methods[f"--folds {folds}"] = partial(_on_folds, _train(task, results, SEEDS_A_FOLD, folds))
+    return methods
 
 
 def rates(config: dict[str, str]) -> Iterator[str]:
+    results = str(load_config(**config).results / "verdicts")
     for task in SMALL:
-        pool, folds = _train(task)
+        (pool,) = _train(task, results, POOL)
         spread = Side(pool).scores.std(ddof=1)
         yield f"{task}, practice data, {COMPARISONS} comparisons a line. The seed moves a score by {spread:.2g}."
-        for name, method in _methods(pool, folds).items():
+        for name, method in _methods(task, results, pool).items():
             equal = [method(0) for _ in range(COMPARISONS)]
             gain = float(np.median([found.interval[1] - found.interval[0] for found in equal]))
             wrong = np.mean([found.verdict != "unclear" for found in equal])

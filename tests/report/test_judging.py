@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from gridmedal.report.judging import Side, judge
+from gridmedal.report.judging import Side, judge, seeds_for_folds
 
 
 def side(*seeds, learns=True, groups=None):
@@ -44,3 +44,20 @@ def test_the_seeds_luck_is_seldom_called_a_result():
     random = np.random.default_rng(0)
     verdicts = [judge(trained(random, 3), trained(random, 3)).verdict for _ in range(150)]
     assert verdicts.count("unclear") >= 0.93 * 150
+
+
+@pytest.mark.parametrize("folds", [2, 3, 5])
+def test_on_folds_equal_sides_are_unclear_and_twice_the_half_width_is_found(folds):
+    random, fold = np.random.default_rng(0), np.arange(60) % folds
+
+    def on_folds(gain=0):
+        scores = [
+            gain + random.normal(0, 0.1, folds)[fold] + random.normal(0, 0.05, 60)
+            for _ in range(seeds_for_folds(folds))
+        ]
+        return Side([table.assign(fold=fold) for table in side(*scores).seeds])
+
+    equal = [judge(on_folds(), on_folds()) for _ in range(200)]
+    gain = np.median([np.ptp(found.interval) for found in equal])
+    assert np.mean([found.verdict == "unclear" for found in equal]) >= 0.92
+    assert np.mean([judge(on_folds(gain), on_folds()).verdict == "better" for _ in range(200)]) >= 0.9

@@ -65,8 +65,8 @@ def _gather(question: Question, config: Config, old: Run, new: Run) -> tuple[Tra
 
         if judgement.why != Why.SAME_PREDICTIONS:
             judgement = judging.judge_with_more_seeds(sides_with)
-    elif question.seeds or question.folds:
-        before, after = evidence.trained(config, (old, new), question.seeds or 1, question.folds, question.options)
+    elif question.seeds:
+        before, after = evidence.trained(config, (old, new), question.seeds, question.folds, question.options)
         judgement = judge(after.side, before.side, pool)
     if any(map(evidence.may_be_lucky, [*before.runs, *after.runs])) and judgement.why != Why.SAME_PREDICTIONS:
         judgement = replace(judgement, verdict="unclear", why=Why.NEEDS_SEEDS)
@@ -124,6 +124,8 @@ def compare(question: Question) -> Comparison:
         raise UserError("--seeds auto is for the holdout. With --folds, give a number of seeds, or none.")
     require_count(None if question.seeds == "auto" else question.seeds, "seeds", 1, 100)
     require_count(question.folds, "folds", 2, 20)
+    if question.folds and not question.seeds:
+        question = replace(question, seeds=judging.seeds_for_folds(question.folds))
     task, config = task_class(question.task), load_config(**question.config)
     old, new, why_the_baseline = choose_pair(question.task, question.named, question.config, question.options)
     _require_comparable(old, new)

@@ -1,5 +1,6 @@
 """Is the difference between two sets of trainings more than the luck of the examples and of the seeds?"""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,6 +17,8 @@ LOOKS = (3, 5, 8)
 """`--seeds auto` judges after this many seeds a side, and stops at the last."""
 LEVEL_OF_A_LOOK = 1 - (1 - LEVEL) / len(LOOKS)
 """Each look gets an equal share of the risk, so that all of them together are wrong at most 5 % of the time."""
+TRAININGS_ON_FOLDS = 5
+"""With fewer trainings a side, their spread is so uncertain that the interval hides most gains."""
 
 
 class Why(StrEnum):
@@ -46,6 +49,12 @@ class Side:
         return 1 / (sizes[stratum] * len(sizes))
 
     @cached_property
+    def folds(self) -> NDArray[np.intp]:
+        """Each example's fold, from 0. A holdout is a single fold."""
+        examples = self.seeds[0]
+        return examples["fold"].to_numpy() if "fold" in examples else np.zeros(len(examples), np.intp)
+
+    @cached_property
     def table(self) -> NDArray[np.float64]:
         """(seeds, examples)."""
         return np.array([examples["score"].to_numpy(float) for examples in self.seeds])
@@ -61,7 +70,11 @@ class Side:
     @property
     def spread(self) -> Variance | None:
         """The variance of one training's score, if there are seeds to tell it from."""
-        return Variance(float(self.scores.var(ddof=1)), len(self.seeds) - 1) if len(self.seeds) > 1 else None
+        if len(self.seeds) == 1:
+            return None
+        # Each fold has trainings of its own, so each fold's share of the score tells of the spread.
+        shares = [(self.table * self.weights)[:, self.folds == fold].sum(axis=1) for fold in np.unique(self.folds)]
+        return Variance(float(np.var(shares, axis=1, ddof=1).sum()), len(shares) * (len(self.seeds) - 1))
 
 
 @dataclass(frozen=True)
@@ -99,8 +112,7 @@ def _variances_of_the_seeds(sides: Sequence[Side], pool: Side | None) -> list[Va
 
 def _variance_of_the_folds(gains: NDArray[Any], side: Side) -> Variance:
     """Each fold had trainings and examples of its own, so the folds' differences show the luck of both."""
-    fold = np.unique(side.seeds[0]["fold"], return_inverse=True)[1]
-    means = np.bincount(fold, gains * side.weights) / np.bincount(fold, side.weights)
+    means = np.bincount(side.folds, gains * side.weights) / np.bincount(side.folds, side.weights)
     return Variance(float(means.var(ddof=1)) / len(means), len(means) - 1)
 
 
@@ -131,6 +143,11 @@ def _more_seeds_could_tell(difference: float, examples: Variance, sides: Sequenc
     return bool(abs(difference) + 1.5 * np.sqrt(drift) > _margin([examples_then, *seeds], level))
 
 
+def seeds_for_folds(folds: int) -> int:
+    """Say how often to train each fold, if the user has not."""
+    return math.ceil(TRAININGS_ON_FOLDS / folds)
+
+
 def predict_alike(new: Side, old: Side) -> bool:
     """Tell whether each seed gave the same table on both sides."""
     return all(one.equals(other) for one, other in zip(new.seeds, old.seeds, strict=False))
@@ -147,7 +164,7 @@ def judge(new: Side, old: Side, pool: Side | None = None, level: float = LEVEL) 
     of_seeds = _variances_of_the_seeds(learning, pool)
     margin, covers_seeds = _margin([of_examples, *(of_seeds or [])], level), of_seeds is not None
     has_folds = "fold" in new.seeds[0]
-    if has_folds and learning:
+    if has_folds and not covers_seeds:
         margin, covers_seeds = max(margin, _margin([_variance_of_the_folds(gains, new)], level)), True
     interval = (difference - margin, difference + margin)
     if predict_alike(new, old):
