@@ -67,6 +67,7 @@ def test_after_an_undone_idea_the_next_is_set_against_the_start(project):
 def test_no_verdict_across_metrics_or_for_the_same_predictions(project):
     project.snakemake(ROBOTS)
     project.change(RULE)
+    project.change("common/intervals.py")  # The scoring stage uses it, but it is no part of the metric.
     found = project.json("compare", "robots")
     assert (found["verdict"], found["reason"]) == ("unclear", "same predictions") and "--diff" in found["advice"]
     project.edit("robots/scoring/metric.py", "np.mean(list(accuracies", "np.min(list(accuracies")

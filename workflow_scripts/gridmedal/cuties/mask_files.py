@@ -36,5 +36,5 @@ class MaskFiles:
             pictures += [Image.fromarray(mask), overlay]
         for file, picture in zip(files, pictures, strict=False):
             with atomic.replacing(file) as stream:
-                picture.save(stream, "PNG")
+                picture.save(stream, "PNG", compress_level=1)  # The default level takes longer than the net.
         return files[: len(pictures)]

@@ -6,12 +6,13 @@ from PIL import Image
 from scipy import ndimage
 
 from gridmedal.cuties import converter
-from gridmedal.cuties.geometry import CELL, CELLS
+from gridmedal.cuties.geometry import CELLS
 from gridmedal.cuties.ink import brightest, ink_of
 from gridmedal.cuties.scoring.counts import cell_counts, cell_targets
 
 MISS, FALSE_ALARM = (255, 140, 0), (0, 170, 255)
 TRUE_OUTLINE, PREDICTED_OUTLINE = (0, 255, 80), (255, 0, 255)
+TINT = (0, 60, 40)
 
 
 def true_cells(pixels: NDArray[np.uint8], mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -51,9 +52,10 @@ def as_blocks(picture: Image.Image) -> str:
 
 def overlay(pixels: NDArray[np.uint8], pet: NDArray[np.bool_]) -> Image.Image:
     """The render, with the cells `pet` tinted and the rest dimmed."""
-    chosen = pet.repeat(CELL, axis=0).repeat(CELL, axis=1)[..., None]
-    tinted = np.maximum(pixels[..., :3], np.array((0, 60, 40), np.uint8))
-    return Image.fromarray(np.where(chosen, tinted, pixels[..., :3] // 3))
+    render = Image.fromarray(pixels).convert("RGB")
+    tinted = render.point([max(value, least) for least in TINT for value in range(256)])
+    chosen = Image.fromarray(pet).resize(render.size, Image.Resampling.NEAREST)
+    return Image.composite(tinted, render.point(lambda value: value // 3), chosen)
 
 
 def coloured_text(pixels: NDArray[np.uint8], pet: NDArray[np.bool_], columns: int) -> str:

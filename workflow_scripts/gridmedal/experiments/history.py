@@ -23,6 +23,8 @@ FORMAT_VERSION = 1
 FILE, EXAMPLES = "run.json", "examples.parquet"
 NAME, AUXILIARY, ASKED, SWEPT = "name.txt", "aside", "asked.json", "swept.json"
 """These four may change later. The two above never do."""
+BOOTSTRAP = "gridmedal.common.intervals"
+"""Every scoring stage uses this module, but it decides neither a score nor a verdict."""
 
 
 class RunData(Struct):
@@ -152,7 +154,7 @@ class Run:
 
     @cached_property
     def metric(self) -> dict[str, str]:
-        modules = {*self.facts.metric, *self.metric_of_its_task}
+        modules = {*self.facts.metric, *self.metric_of_its_task} - {BOOTSTRAP}
         return {name: value for name, value in self.facts.code.items() if name in modules}
 
     def examples(self) -> "pd.DataFrame":

@@ -1,5 +1,6 @@
 """Name what is wrong with a submission's encoding. A true mask holds only ink, so the images alone give that away."""
 
+import math
 import re
 from collections.abc import Mapping
 from itertools import product
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 
 from gridmedal.cuties.data import images
 from gridmedal.cuties.data.archive import Archive
+from gridmedal.cuties.data.csv_table import Row
+from gridmedal.cuties.data.parallel import thread_map
 from gridmedal.cuties.geometry import CELL, CELLS, PIXELS
 from gridmedal.cuties.ink import ink_of
 from gridmedal.cuties.scoring.submission_file import rows_of
@@ -57,31 +60,42 @@ def _was_cut(lengths: list[int]) -> int:
     return at_limit if max(lengths) <= SPREADSHEET_LIMIT and at_limit >= min(2, len(lengths) / 8) else 0
 
 
+def _misreadings(sample: list[tuple[NDArray[np.int64], NDArray[np.bool_]]]) -> list[str]:
+    """Find how the runs of some images must be read so that they lie on the ink. `sample` pairs runs and ink."""
+
+    def off_ink(reading: Reading) -> int:
+        return sum(_off_ink(runs, ink, reading) for runs, ink in sample)
+
+    as_defined = off_ink(Reading())
+    if not as_defined:
+        return []
+    all_runs = np.concatenate([runs for runs, _ in sample])
+    total, last = all_runs[:, 1].sum(), all_runs.sum(axis=1).max()
+    # Nearly every cell has some ink, so only the size of the numbers can speak for cells.
+    in_cells = bool(last <= CELLS**2 + 1 and as_defined > total / 4)
+    readings = [Reading(in_cells, by_rows, from_zero) for by_rows, from_zero in product((False, True), repeat=2)]
+    errors = {reading: off_ink(reading) for reading in readings}
+    best, plain = min(errors, key=errors.__getitem__), Reading(in_cells)
+    best = best if errors[best] < EXPLAINED * errors[plain] else plain
+    found = [cause for cause, applies in zip(CAUSES, best, strict=True) if applies]
+    if not found and as_defined > WORTH_A_NOTE * total:
+        return [f"{as_defined / total:.0%} of its pixels are black in the image: a true mask holds only the pet's ink"]
+    return found
+
+
 def causes(path: Path, lengths: Mapping[str, int], renders: Mapping[str, str], source: Archive) -> list[str]:
     """`lengths` has that of each id's field, and `renders` its image's member of `source`."""
     filled = [name for name, length in lengths.items() if length]
     if not filled:
         return []
-    sample, readings = (
-        set(filled[:: -(-len(filled) // SAMPLE)]),
-        [Reading(*flags) for flags in product((False, True), repeat=3)],
-    )
-    off, total, last = np.zeros(len(readings)), 0, 0
-    for _, (name, text) in rows_of(path):
-        if name in sample:
-            runs, ink = _runs(text), ink_of(images.read_render(source.read(renders[name]), source.place(renders[name])))
-            off += [_off_ink(runs, ink, reading) for reading in readings]
-            total, last = total + runs[:, 1].sum(), max(last, runs.sum(axis=1).max(initial=0))
-    found = []
-    if off[0]:
-        # Nearly every cell has some ink, so only the size of the numbers can speak for cells.
-        in_cells = last <= CELLS**2 + 1 and off[0] > total / 4
-        errors = {reading: count for reading, count in zip(readings, off, strict=True) if reading.in_cells == in_cells}
-        best, plain = min(errors, key=errors.__getitem__), Reading(in_cells)
-        best = best if errors[best] < EXPLAINED * errors[plain] else plain
-        found = [cause for cause, applies in zip(CAUSES, best, strict=True) if applies]
-        if not found and off[0] > WORTH_A_NOTE * total:
-            found = [f"{off[0] / total:.0%} of its pixels are black in the image: a true mask holds only the pet's ink"]
+
+    def runs_and_ink(row: Row) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+        name, text = row.values
+        return _runs(text), ink_of(images.read_render(source.read(renders[name]), source.place(renders[name])))
+
+    chosen = set(filled[:: math.ceil(len(filled) / SAMPLE)])
+    rows = (row for row in rows_of(path) if row.values[0] in chosen)
+    found = _misreadings(list(thread_map(runs_and_ink, rows, "checking the encoding", len(chosen))))
     if cut := _was_cut([lengths[name] for name in filled]):
         found.append(
             f"{cut} fields were cut at {SPREADSHEET_LIMIT:,} characters: do not save the file from a spreadsheet"

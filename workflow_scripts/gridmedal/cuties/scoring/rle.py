@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from gridmedal.cuties.geometry import PIXELS
 from gridmedal.errors import UserError
 
+MAX_DIGITS = 9
+
 
 def encode(mask: NDArray[np.bool_]) -> str:
     edges = np.flatnonzero(np.diff(mask.ravel(order="F"), prepend=False, append=False)) + 1
@@ -27,7 +29,7 @@ def decode(text: str, place: str, shape: tuple[int, int] = (PIXELS, PIXELS)) -> 
         raise UserError(
             f"{place}: mask_rle is written as a Python list. Write the numbers with spaces between, and no more."
         )
-    if re.search(r"[^0-9\s]|\d{10}", text) or len(words) % 2:
+    if not re.fullmatch(r"[0-9\s]*", text) or len(words) % 2 or max(map(len, words), default=0) > MAX_DIGITS:
         raise UserError(f"{place}: mask_rle must be pairs of whole numbers, or empty for an empty mask.")
     runs = np.array(words, np.int64).reshape(-1, 2)
     starts, lengths = runs[np.argsort(runs[:, 0])].T - [[1], [0]]
