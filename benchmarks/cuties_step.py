@@ -4,12 +4,11 @@ import json
 import math
 import os
 import statistics
-import subprocess
-import sys
 from collections.abc import Iterator
 
 from benchmarks import timed_trainer
 from benchmarks.timed_trainer import TimedTrainer
+from benchmarks.turns import take_turns
 from gridmedal.common.device import pick_device
 from gridmedal.cuties.recipe import Training
 from gridmedal.cuties.stages.train import side_of_each_epoch
@@ -63,27 +62,11 @@ def against(config: dict[str, str], checkout: str) -> Iterator[str]:
     sides, totals = side_of_each_epoch(recipe), [0.0, 0.0]
     for side in set(sides):
         keys = Training(**recipe.training_keys()).model_dump(mode="json", exclude_defaults=True) | {"sides": [side]}
-        workers = [
-            subprocess.Popen(
-                [sys.executable, "-P", timed_trainer.__file__, json.dumps(keys)],
-                env=os.environ | {"PYTHONPATH": os.path.join(root, "workflow_scripts")},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                text=True,
-            )
-            for root in (checkout, ".")
-        ]
-        rounds = [[_take_a_turn(worker) for worker in workers] for _ in range(10 * ROUNDS)]
-        for number, worker in enumerate(workers):
-            worker.communicate()
-            totals[number] += sides.count(side) * statistics.median(turns[number] for turns in rounds) / len(sides)
+        environments = [{"PYTHONPATH": os.path.join(root, "workflow_scripts")} for root in (checkout, ".")]
+        rounds = take_turns([timed_trainer.__file__, json.dumps(keys)], environments, 10 * ROUNDS)
+        for number, timings in enumerate(zip(*rounds, strict=True)):
+            totals[number] += sides.count(side) * statistics.median(timings) / len(sides)
     yield (
         f"a step of {settings.tasks['cuties'].recipe}, averaged over its sides: {1000 * totals[1]:.1f} ms, "
         f"{totals[1] / totals[0]:.3f}× that of {checkout}"
     )
-
-
-def _take_a_turn(worker: subprocess.Popen[str]) -> float:
-    assert worker.stdin and worker.stdout
-    print(file=worker.stdin, flush=True)
-    return float(worker.stdout.readline())

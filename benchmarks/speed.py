@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import cache, cores, cuties, cuties_step, experiments, loop, robots, verdicts
+from benchmarks import cache, commands, cores, cuties, cuties_step, experiments, loop, robots, verdicts, waiting
 from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.settings import Simulation
 
@@ -15,8 +15,9 @@ CUTIES |= {
     "verifying": cache.verifying,
     "verdicts": verdicts.rates,
     "cuties_loop": loop.cuties,
+    "commands": commands.commands,
     "two_cores": cores.two_cores,
-    "busy": cores.busy,
+    "busy": waiting.busy,
     "sweep": experiments.sweep,
     "ranking": experiments.ranking,
 }
