@@ -65,8 +65,8 @@ class Scratch:
         with (self / "workflow_scripts/gridmedal" / module).open("a") as file:
             file.write("\nEDITED = True\n")
 
-    def start(self, *arguments, **options):
-        command = [sys.executable, "-m", "snakemake", "--cores=1", *arguments]
+    def start(self, *arguments, python=None, **options):
+        command = [python or sys.executable, "-m", "snakemake", "--cores=1", *arguments]
         return subprocess.Popen(
             command, cwd=self.root, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options
         )

@@ -1,8 +1,8 @@
 """A stand-in for `python` that starts in milliseconds, because it is a fork of a process with the libraries loaded.
 
 Most of a workflow test's time would otherwise go on importing Snakemake, pandas and torch again for each job. The
-server never imports gridmedal, so each fork loads the project's own copy, as a new process would. Tests of kills,
-limits and downloads use the real Python.
+server never imports gridmedal, so each fork loads the project's own copy, as a new process would. A run that is killed
+or limited, a download and a notebook's kernel use the real Python.
 """
 
 import atexit
@@ -23,11 +23,12 @@ from pathlib import Path
 LIBRARIES = """snakemake.cli snakemake.workflow snakemake.dag snakemake.executors.local snakemake.scheduling.greedy
     snakemake_executor_plugin_slurm pydantic.main yaml msgspec psutil tqdm jinja2 PIL.Image pandas pyarrow.parquet
     pyarrow.dataset scipy.stats scipy.ndimage sklearn.ensemble skops.io matplotlib.figure torch torch._dynamo
-    safetensors.numpy nbformat"""
+    safetensors.numpy nbformat nbconvert.nbconvertapp nbconvert.preprocessors filelock snakemake.report
+    snakemake.storage snakemake.profiles smart_open requests"""
 CLIENT = """#!{python} -IS
 import _socket, marshal, os, sys
 arguments = [argument for argument in sys.argv[1:] if argument not in ("-P", "-I")]
-if not (arguments[0].endswith("launch.py") or arguments[:2] in (["-m", "snakemake"], ["-m", "gridmedal.cli"])):
+if not (arguments[0].endswith("launch.py") or arguments[1:2] in (["snakemake"], ["gridmedal.cli"], ["nbconvert"])):
     os.execv({python!r}, [{python!r}, *sys.argv[1:]])
 connection = _socket.socket(_socket.AF_UNIX)
 connection.connect({address!r})
@@ -105,13 +106,21 @@ def _run(connection, client):
         os._exit(0)
 
 
+def _load_libraries():
+    for library in LIBRARIES.split():
+        importlib.import_module(library)
+    # These load their plugins or their parts on the first use.
+    sys.modules["snakemake.cli"].get_argument_parser()
+    sys.modules["PIL.Image"].init()
+    sys.modules["pydantic"].validate_call(lambda out: out)(0)
+    gc.freeze()
+
+
 if __name__ == "__main__":
     import signal
 
     descriptor, client = json.loads(sys.argv[1])
-    for library in LIBRARIES.split():
-        importlib.import_module(library)
-    gc.freeze()
+    _load_libraries()
     listener = socket.socket(fileno=descriptor)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:

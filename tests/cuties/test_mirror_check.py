@@ -6,6 +6,7 @@ import pytest
 
 from gridmedal.cuties import channels, features
 from gridmedal.cuties.data.mirror_check import check_channels
+from gridmedal.cuties.stages import features as features_stage
 from gridmedal.errors import UserError
 
 
@@ -22,10 +23,10 @@ def test_the_shipped_features_pass(ink_colour):
     assert check_channels(ink_colour) is None
 
 
-def test_a_wrong_mirror_is_refused_with_the_right_one(four_by_four, monkeypatch):
+def test_a_wrong_mirror_is_refused_with_the_right_one(four_by_four, monkeypatch, pets_zip, tmp_path):
     right = [4 * row + 3 - column for row in range(4) for column in range(4)] + [16, 17, 18, 19]
     with pytest.raises(UserError, match=r"`r0_c3` into `r0_c0`.* 16 of 20 channels") as refusal:
-        check_channels("mean")
+        features_stage.run(tmp_path, pets_zip, "test")
     assert f"MIRRORED = {right}" in str(refusal.value)
     monkeypatch.setattr(channels, "MIRRORED", right)
     check_channels("mean")

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from scratch import HOLDOUT, LEADERBOARD, Scratch
+from warm_python import REAL
 
 MODEL = "results/robots/practice_model.safetensors"
 KILLS = int(os.environ.get("GRIDMEDAL_KILLS", 1))
@@ -17,8 +18,11 @@ LONGER = {
     "cuties_recipes": {"fast": {"epochs": 12}},
 }
 # A process group of its own, which hears Ctrl-C even where the test runner ignores it.
-AS_IN_A_TERMINAL = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-pytestmark = pytest.mark.usefixtures("real_python")
+AS_IN_A_TERMINAL = {
+    "python": REAL,
+    "start_new_session": True,
+    "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+}
 
 
 def contents(scratch):
@@ -90,14 +94,16 @@ def test_a_full_disk_leaves_nothing_that_is_trusted(unbroken, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
 
     scratch = unbroken.copy(tmp_path / "copy")
-    output = scratch.snakemake(HOLDOUT, "--forcerun=cuties_features", fails=True, preexec_fn=limit_file_size)
+    output = scratch.snakemake(
+        HOLDOUT, "--forcerun=cuties_features", fails=True, python=REAL, preexec_fn=limit_file_size
+    )
     assert "\nerror: " in output
     assert scratch.ran(HOLDOUT, "--forcerun=cuties_split") == {"cuties_split/train"}
     assert contents(scratch) == contents(unbroken)
 
 
 def test_code_edited_during_a_run_is_not_cached_under_the_old_name(empty):
-    process = empty.start(LEADERBOARD)
+    process = empty.start(LEADERBOARD, python=REAL)
     wait_until(lambda: any(empty.root.glob("results/logs/robots_practice/*")))
     empty.change("robots/missions.py")
     assert "was edited during the run" in process.communicate()[0]

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from samples import DOCS
 from scratch import HOLDOUT
 
 ROBOTS = "results/robots/holdout.json"
@@ -72,3 +73,11 @@ nbformat.write(v4.new_notebook(cells=[v4.new_code_cell("import sys; assert sys.f
 executing.execute(pathlib.Path())"""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONNOUSERSITE"}
     subprocess.run([sys.executable, "-I", "-c", code], cwd=tmp_path, env=environment, check=True)
+
+
+@pytest.mark.parametrize(
+    ("pin", "needs"), [("immutables", "Python 3.14 needs a C compiler"), ("torch", "Apple silicon")]
+)
+def test_the_readme_names_what_a_pin_needs_for_as_long_as_it_is_pinned(pin, needs):
+    pins, readme = ((DOCS.parent / name).read_text("utf-8") for name in ("constraints.txt", "README.md"))
+    assert (needs in readme) == (f"\n{pin}==" in pins)
