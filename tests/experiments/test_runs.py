@@ -65,6 +65,9 @@ def test_cuties_runs_with_pictures_and_on_other_data(scratch, monkeypatch):
     assert (scratch / "page.html").read_text().count("data:image/png") == 1
     with pytest.raises(UserError, match="already exists"):
         api.compare("cuties", html="config.yaml")
+    scratch.change("cuties/decision.py")
+    same = api.compare("cuties", html="same.html")
+    assert same.reason == "same predictions" and same.as_json()["where"] == [] and "nan" not in same.as_text()
 
 
 @pytest.mark.parametrize(

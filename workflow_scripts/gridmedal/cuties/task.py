@@ -132,7 +132,7 @@ class Cuties(Task):
     @classmethod
     def break_down(cls, examples: "pd.DataFrame") -> "pd.DataFrame":
         where = super().break_down(examples)
-        where.insert(0, "image", examples["id"])
+        where.insert(0, "image", examples.loc[where.index, "id"])
         return where
 
     @classmethod

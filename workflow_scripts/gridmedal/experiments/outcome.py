@@ -9,6 +9,7 @@ import pandas as pd
 from gridmedal.common.grade import aligned, printable
 from gridmedal.experiments import changes
 from gridmedal.experiments.history import Run
+from gridmedal.report.judging import Why
 
 
 class Best(NamedTuple):
@@ -88,7 +89,8 @@ class Comparison:
         """Say which baseline was taken, how the candidate stands against the best, and how the machines differ."""
         lines = [] if self.baseline == "named" else [f"The baseline is {self.baseline}."]
         if self.best.id == self.second.id:
-            lines.append("The candidate has the best score so far on this holdout.")
+            among = "among the runs with its metric" if self.reason == Why.OTHER_METRIC else "on this holdout"
+            lines.append(f"The candidate has the best score so far {among}.")
         else:
             seeds = "one seed" if self.best.seeds == 1 else f"the mean of {self.best.seeds} seeds"
             best = f"{self.best.id} ({self.best.recipe}), with {self.figure(self.best.score)} ({seeds})"
