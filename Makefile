@@ -20,7 +20,7 @@ demo: setup
 	@echo "Practice data only. Open results/demo/report.html"
 
 test: lint
-	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(RUN) pytest --numprocesses 3 --dist worksteal
 
 lint: setup
 	$(RUN) ruff check .

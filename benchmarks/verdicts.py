@@ -11,9 +11,9 @@ import pandas as pd
 from gridmedal import api
 from gridmedal.engine.config import load_config
 from gridmedal.experiments import recording
-from gridmedal.report.judging import LOOKS, Judgement, Side, judge, judge_with_more_seeds, seeds_for_folds
+from gridmedal.report.judging import LOOKS, SEEDS_A_FOLD, Judgement, Side, judge, judge_with_more_seeds
 
-SWEPT, FOLDS, SEEDS_A_FOLD, COMPARISONS = 20, (3, 5), 8, 1000
+SWEPT, FOLDS, POOL_OF_A_FOLD, COMPARISONS = 20, (3, 5), 8, 1000
 POOL = SWEPT + 2 * LOOKS[-1]
 SMALL: dict[str, dict[str, Any]] = {
     "cuties": {
@@ -54,7 +54,7 @@ def _automatic(pool: Tables, gain: float) -> Judgement:
 
 
 def _on_folds(folds: Sequence[Tables], gain: float) -> Judgement:
-    seeds, drawn = seeds_for_folds(len(folds)), list(map(_shuffled, folds))
+    seeds, drawn = SEEDS_A_FOLD, list(map(_shuffled, folds))
     whole = [pd.concat([tables[seed].assign(fold=n) for n, tables in enumerate(drawn)]) for seed in range(2 * seeds)]
     return judge(*_sides(whole, seeds, gain))
 
@@ -82,7 +82,7 @@ def _methods(task: str, results: str, pool: Tables) -> dict[str, Method]:
         "--seeds auto": partial(_automatic, pool),
     }
     for folds in FOLDS:
-        methods[f"--folds {folds}"] = partial(_on_folds, _train(task, results, SEEDS_A_FOLD, folds))
+        methods[f"--folds {folds}"] = partial(_on_folds, _train(task, results, POOL_OF_A_FOLD, folds))
     return methods
 
 

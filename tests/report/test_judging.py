@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from gridmedal.report.judging import Side, judge, seeds_for_folds
+from gridmedal.report.judging import SEEDS_A_FOLD, Side, judge
 
 
 def side(*seeds, learns=True, groups=None):
@@ -51,10 +51,7 @@ def test_on_folds_equal_sides_are_unclear_and_twice_the_half_width_is_found(fold
     random, fold = np.random.default_rng(0), np.arange(60) % folds
 
     def on_folds(gain=0):
-        scores = [
-            gain + random.normal(0, 0.1, folds)[fold] + random.normal(0, 0.05, 60)
-            for _ in range(seeds_for_folds(folds))
-        ]
+        scores = [gain + random.normal(0, 0.1, folds)[fold] + random.normal(0, 0.05, 60) for _ in range(SEEDS_A_FOLD)]
         return Side([table.assign(fold=fold) for table in side(*scores).seeds])
 
     equal = [judge(on_folds(), on_folds()) for _ in range(200)]

@@ -28,7 +28,9 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seeds", type=_seeds, metavar="N", help="train what is missing for N seeds a side; `auto` adds them as needed"
     )
-    parser.add_argument("--folds", type=int, metavar="K", help="judge on all training examples, in K folds")
+    parser.add_argument(
+        "--folds", type=int, metavar="K", help="judge on all training examples, in K folds of two seeds each"
+    )
     parser.add_argument("--diff", action="store_true", help="show the diff of the modules that changed")
     parser.add_argument(
         "--html", nargs="?", type=Path, const=Path("comparison.html"), metavar="FILE", help="write a page with pictures"

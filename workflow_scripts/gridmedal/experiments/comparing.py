@@ -125,7 +125,7 @@ def compare(question: Question) -> Comparison:
     require_count(None if question.seeds == "auto" else question.seeds, "seeds", 1, 100)
     require_count(question.folds, "folds", 2, 20)
     if question.folds and not question.seeds:
-        question = replace(question, seeds=judging.seeds_for_folds(question.folds))
+        question = replace(question, seeds=judging.SEEDS_A_FOLD)
     task, config = task_class(question.task), load_config(**question.config)
     old, new, why_the_baseline = choose_pair(question.task, question.named, question.config, question.options)
     _require_comparable(old, new)

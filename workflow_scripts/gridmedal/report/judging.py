@@ -1,6 +1,5 @@
 """Is the difference between two sets of trainings more than the luck of the examples and of the seeds?"""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -17,8 +16,8 @@ LOOKS = (3, 5, 8)
 """`--seeds auto` judges after this many seeds a side, and stops at the last."""
 LEVEL_OF_A_LOOK = 1 - (1 - LEVEL) / len(LOOKS)
 """Each look gets an equal share of the risk, so that all of them together are wrong at most 5 % of the time."""
-TRAININGS_ON_FOLDS = 5
-"""With fewer trainings a side, their spread is so uncertain that the interval hides most gains."""
+SEEDS_A_FOLD = 2
+"""With one, a single unlucky training widens the interval so much that it hides a real gain."""
 
 
 class Why(StrEnum):
@@ -141,11 +140,6 @@ def _more_seeds_could_tell(difference: float, examples: Variance, sides: Sequenc
         noise_that_goes += float(side.table.var(axis=0, ddof=1) @ side.weights**2) * gain
     examples_then = Variance(max(examples.value - noise_that_goes, 0), examples.freedom)
     return bool(abs(difference) + 1.5 * np.sqrt(drift) > _margin([examples_then, *seeds], level))
-
-
-def seeds_for_folds(folds: int) -> int:
-    """Say how often to train each fold, if the user has not."""
-    return math.ceil(TRAININGS_ON_FOLDS / folds)
 
 
 def predict_alike(new: Side, old: Side) -> bool:
