@@ -9,8 +9,8 @@ from gridmedal.common.own_files import PACKAGE
 from gridmedal.engine.config import load_config
 from gridmedal.tasks import SHIPPED
 
-CUTIES = """common.checkpoint common.epochs common.seeding common.settings cuties.augment cuties.channels cuties.data.shards
-    cuties.geometry cuties.loss cuties.nets cuties.recipe cuties.stages.train cuties.training.batches
+CUTIES = """common.checkpoint common.epochs common.seeding common.settings cuties.augment cuties.channels
+    cuties.data.shards cuties.geometry cuties.loss cuties.nets cuties.recipe cuties.stages.train cuties.training.batches
     cuties.training.cuda_graphs cuties.training.lanes cuties.training.muon cuties.training.step
     cuties.training.wrapped_net cuties.training.compiling cuties.training.forecast
     cuties.training.optimisers cuties.augmentations.overlays

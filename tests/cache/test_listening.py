@@ -17,8 +17,11 @@ HEAD = """
 import glob, os, sqlite3, subprocess
 from pathlib import Path
 import numpy as np, pandas as pd, pyarrow.dataset, pyarrow.feather, pyarrow.parquet as pq
+import pyarrow as pa, sklearn.datasets
+from pyarrow.parquet import read_table as table_of
 from safetensors import safe_open
 from safetensors.numpy import load_file
+OUTSIDE = os.getcwd() + "-outside"
 """
 
 
@@ -78,6 +81,17 @@ def heard(own_file, tmp_path, monkeypatch):
         'os.path.exists("t/optional.npy")',
         'Path("t/optional.npy").is_file()',
         'os.listdir("t")',
+        "os.listdir(OUTSIDE)",
+        'glob.glob(f"{OUTSIDE}/*.npy")',
+        'list(Path(OUTSIDE).rglob("*.npy"))',
+        "list(os.walk(OUTSIDE))",
+        "sklearn.datasets.load_files(OUTSIDE)",
+        'folder, name = Path(OUTSIDE), "a.csv"; np.genfromtxt(folder / name)',
+        'folder, name = Path(OUTSIDE), "a.parquet"; table_of(folder / name)',
+        'folder, name = Path(OUTSIDE), "a.parquet"; pa.OSFile(str(folder / name))',
+        'dict(os.environ).get("GAIN")',
+        'os.environ.copy().get("GAIN")',
+        'os.path.expandvars("$GAIN")',
         'os.environ.get("GAIN", 0)',
         '"GAIN" in os.environ',
     ],

@@ -29,8 +29,6 @@ MAX_TEXT = 4000
 WORD = re.compile(r"""[^\s'"(),;=?]*[./][^\s'"(),;=?]*""")
 """What may be a path inside a longer text, such as a query."""
 LIKE_A_FILE = re.compile(r"[^\n]*(/|\.[A-Za-z]\w*$)")
-OF_THE_MACHINE = re.compile(r"GRIDMEDAL_.*|SLURM_.*|MALLOC_.*|.*_THREADS|CUDA_VISIBLE_DEVICES|_|(OLD)?PWD|SHLVL")
-"""Variables that say how a job runs, like the device. They decide no result."""
 NO_DATA = ("/proc/", "/sys/", "/dev/")
 MACHINERY = {"data", "stages", "scoring", "simulator", "hand_in", "common", "report", "cache"}
 """The package's folders whose strings name files of declared inputs, and not files of the project."""
@@ -39,6 +37,7 @@ UNTRACKABLE = {
     **dict.fromkeys(("urllib.Request", "http.client.connect"), "reads from the network"),
 }
 
+_JOIN = PurePath.__truediv__
 _listeners: list["Listener"] = []
 
 
@@ -75,8 +74,10 @@ def prepare(source: bytes, file: str) -> bytes | ast.Module:
     if is_machinery and not re.search(rb"\.read_(parquet|table|csv|feather)\(\s*f?['\"]|^READS", source, re.MULTILINE):
         return source
     tree, texts = spot_paths(source, file)
-    for text in () if is_machinery else texts:
-        listener.note_text(text, Use.MENTION)
+    if not is_machinery:
+        listener.method_files.add(file)
+        for text in texts:
+            listener.note_text(text, Use.MENTION)
     return tree
 
 
@@ -90,16 +91,33 @@ def _caller(frame: FrameType | None) -> FrameType | None:
     return frame
 
 
+def _note_variable(name: str) -> None:
+    frame: FrameType | None = sys._getframe(2)
+    # `get`, `in`, `getenv` and `expandvars` come through these. Others, such as tempfile, read for their own ends.
+    while frame and frame.f_globals.get("__name__") in ("os", "posixpath", "collections.abc", "_collections_abc"):
+        frame = frame.f_back
+    for listener in _listeners:
+        if frame and frame.f_code.co_filename in listener.own_files:
+            listener.add(name, Use.READ)
+
+
 class _WatchedEnvironment(os._Environ):  # type: ignore[type-arg]
     def __getitem__(self, name: str) -> str:
-        frame: FrameType | None = sys._getframe(1)
-        # `get`, `in` and `getenv` come through these. Other modules, such as tempfile, read for their own ends.
-        while frame and frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc"):
-            frame = frame.f_back
-        for listener in _listeners:
-            if frame and frame.f_code.co_filename in listener.own_files and not OF_THE_MACHINE.fullmatch(name):
-                listener.add(reads.VARIABLE + name, Use.READ)
+        if not reads.OF_THE_MACHINE.fullmatch(name):
+            _note_variable(reads.VARIABLE + name)
         return str(super().__getitem__(name))
+
+    def __iter__(self) -> Iterator[str]:
+        _note_variable(reads.ALL_VARIABLES)
+        return super().__iter__()
+
+
+def _join_and_note(path: PurePath, name: Any) -> Any:
+    """This is `folder / name`."""
+    joined = _JOIN(path, name)
+    if _listeners and sys._getframe(1).f_code.co_filename in _listeners[-1].method_files:
+        note(joined, Use.MENTION)
+    return joined
 
 
 def _hear(event: str, arguments: tuple[Any, ...]) -> None:
@@ -139,12 +157,15 @@ class Listener:
         self._noted: set[tuple[str, Use]] = set()
         self._problem: UserError | None = None
         self.own_files: set[str] = set()
+        self.method_files: set[str] = set()
+        """Those of `own_files` that are not in `MACHINERY`."""
 
     def __enter__(self) -> "Listener":
         if not Listener._is_installed:
             Listener._is_installed = True
             sys.addaudithook(_hear)
             os.environ.__class__ = _WatchedEnvironment
+            PurePath.__truediv__ = _join_and_note  # type: ignore[method-assign, assignment]
         self._log.parent.mkdir(parents=True, exist_ok=True)
         self._stream = os.open(self._log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
         _listeners.append(self)
@@ -178,6 +199,7 @@ class Listener:
             return
         self._noted.add((f"text {text}", use))
         path = os.path.expanduser(text)
+        self._watch_folder(os.path.dirname(path.partition("*")[0]) if "*" in path else path)
         if os.path.isfile(path) or use == Use.WRITE:
             self._add_path(path, use)
         elif use == Use.READ_ALL and os.path.isdir(path):
@@ -191,6 +213,11 @@ class Listener:
             for word in WORD.findall(text):
                 if word != text or word.startswith("file:"):
                     self.note_text(word.removeprefix("file:"), Use.READ if "/*" in word else Use.MENTION)
+
+    def _watch_folder(self, path: str) -> None:
+        """If the user's code names a folder, what is opened in there counts, though it lies outside the project."""
+        if os.path.isdir(path) and path.strip("/."):
+            self._project.add(Path(os.path.abspath(path)))
 
     def _note_folder(self, folder: Path) -> None:
         if os.path.join(os.path.abspath(folder), "").startswith(self._declared):
@@ -224,11 +251,11 @@ class Listener:
 
     def _is_the_projects_data(self, name: str) -> bool:
         """Libraries look through the import path, read sources for tracebacks, and keep caches in hidden folders."""
-        if name in sys.path or name.endswith((".py", ".pyc")):
+        if name in sys.path or name == str(self._here) or name.endswith((".py", ".pyc")):
             return False
         path = Path(name)
         inside = [path.relative_to(folder).parts for folder in list(self._project) if path.is_relative_to(folder)]
-        return any(parts and not any(part.startswith(".") for part in parts) for parts in inside)
+        return any(not any(part.startswith(".") for part in parts) for parts in inside)
 
     def require_a_declaration(self, event: str) -> None:
         """Libraries start programs for their own ends, so only the user's own calls count. Any download does."""

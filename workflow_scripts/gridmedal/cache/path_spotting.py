@@ -3,6 +3,7 @@
 Python's audit hook misses what compiled code opens, such as pyarrow or safetensors. But the path has to come from
 the user's code. So as a module is compiled, each expression that may be a path is passed through `listening.note`,
 which returns it unchanged. Arithmetic is left alone, and so is all that numba or torch.compile would look at.
+`folder / name` looks like arithmetic, so `listening.py` watches for that itself.
 """
 
 import ast
@@ -27,11 +28,12 @@ DECLARATION = "READS"
 USE_BY_FUNCTION_NAME = {
     Use.WRITE: re.compile(r"save|write|dump|export|^to_(csv|parquet|feather|json|pickle|hdf)|^(print|remove|unlink)$"),
     Use.READ_ALL: re.compile(r"^(read|scan)_|[dD]ataset$|^(load_from|from_pretrained)"),
-    Use.READ: re.compile(r"(?<!th)read$|load|open|File$|_file$|memory_map|exists$|^(is_?file|is_?dir|getsize|access)$"),
+    Use.READ: re.compile(
+        r"(?<!th)read$|load|open|File$|_file$|memory_map|exists$|^(is_?file|is_?dir|getsize|access|listdir|scandir|walk)$"
+    ),
 }
 MAKES_A_PATH = re.compile(r"Path|join|joinpath|format|with_name|with_suffix|with_stem|expanduser|expandvars|getenv")
 LISTS_PATHS = re.compile(r"[ir]?glob|iterdir")
-APPLIES_A_FUNCTION = re.compile(r"i?map(_unordered)?")
 ON_THE_PATH_ITSELF = re.compile(r"exists|is_file|is_dir|read_text|read_bytes|open")
 
 
@@ -39,13 +41,8 @@ def _is_text(node: ast.AST) -> bool:
     return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and isinstance(node.value, str))
 
 
-def _last_name(node: ast.expr) -> str:
-    """Give `read_table` for both `read_table` and `pq.read_table`."""
-    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
-
-
-def _use_by(function: ast.expr) -> Use | None:
-    return next((use for use, pattern in USE_BY_FUNCTION_NAME.items() if pattern.search(_last_name(function))), None)
+def _function_name(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
 
 
 class Spotter(ast.NodeTransformer):
@@ -84,9 +81,8 @@ class Spotter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
-        name, use = _last_name(node.func), _use_by(node.func)
-        if APPLIES_A_FUNCTION.fullmatch(name) and len(node.args) > 1 and _use_by(node.args[0]):
-            node.args[1] = self._wrap(node.args[1], Use.LISTED)
+        name = _function_name(node)
+        use = next((use for use, pattern in USE_BY_FUNCTION_NAME.items() if pattern.search(name)), None)
         if use and isinstance(node.func, ast.Attribute) and ON_THE_PATH_ITSELF.fullmatch(name):
             node.func.value = self._wrap(node.func.value, Use.MENTION if name == "open" else Use.READ)
         if name == "open":  # It may be for writing. If it is for reading, the audit hook will tell.
