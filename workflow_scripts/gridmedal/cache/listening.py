@@ -165,7 +165,7 @@ class Listener:
             Listener._is_installed = True
             sys.addaudithook(_hear)
             os.environ.__class__ = _WatchedEnvironment
-            PurePath.__truediv__ = _join_and_note  # type: ignore[method-assign, assignment]
+            PurePath.__truediv__ = _join_and_note  # type: ignore[method-assign]
         self._log.parent.mkdir(parents=True, exist_ok=True)
         self._stream = os.open(self._log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
         _listeners.append(self)

@@ -91,10 +91,11 @@ def _explain(why: Why | None, question: Question, old: Run, new: Run) -> tuple[s
             f"{command} --folds 5",
         )
     if why == Why.TOO_SMALL:
-        text = (
-            "The difference is too small even for all the training examples. Take either side, or average more seeds:"
-        )
-        return text, f"{command} --folds {question.folds} --seeds {3 * int(question.seeds or 1)}"
+        text = "The difference is too small even for all the training examples. Take either side"
+        if not (old.is_random or new.is_random):
+            return f"{text}. To see the change:", f"{command} --diff"
+        more = f"--folds {question.folds} --seeds {2 * int(question.seeds or 1)}"
+        return f"{text}, or average more seeds:", f"{command} {more}"
     return "", None
 
 
