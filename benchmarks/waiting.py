@@ -18,7 +18,8 @@ from gridmedal.robots.simulator import simulate
 from gridmedal.robots.simulator.settings import Simulation
 from gridmedal.workflow.execution import KEEP_FREED_MEMORY
 
-ROUNDS_BY_BUSY_PROCESSES = {0: 40, 2: 5}
+STARTS_BY_BUSY_PROCESSES, ROUNDS = {0: 8, 2: 1}, 5
+"""One process can be a few per cent quicker than its twin for all its life, so the pairs are started anew."""
 SHORTENED = {
     "reference": {"epochs": 1},
     "trees": {"iterations": 10},
@@ -37,11 +38,13 @@ def _scripts(data: str) -> dict[str, list[str]]:
     return scripts
 
 
-def _against_the_default(script: list[str], rounds: int) -> str:
+def _against_the_default(script: list[str], starts: int) -> str:
     """Give the geometric mean of the rounds' ratios. The first round only warms up."""
     default = dict(setting.split("=") for setting in KEEP_FREED_MEMORY.split()) | {"PYTHONPATH": "."}
-    timings = take_turns(script, [default | SHORT_WAITS, default], rounds + 1)[1:]
-    ratios = [np.log(ours / theirs) for ours, theirs in timings]
+    ratios = []
+    for _ in range(starts):
+        timings = take_turns(script, [default | SHORT_WAITS, default], ROUNDS + 1)[1:]
+        ratios += [np.log(ours / theirs) for ours, theirs in timings]
     low, high = np.exp(mean_interval(ratios))
     return f"{np.exp(np.mean(ratios)):.3f}× the time with OpenMP's default (95 % interval {low:.3f} to {high:.3f})"
 
@@ -49,11 +52,11 @@ def _against_the_default(script: list[str], rounds: int) -> str:
 def busy(config: dict[str, str]) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as data:
         simulate.run(Path(data), Simulation(train_rows=6000, test_rows=60), "simulated")
-        for count, rounds in ROUNDS_BY_BUSY_PROCESSES.items():
+        for count, starts in STARTS_BY_BUSY_PROCESSES.items():
             others = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
             try:
                 for name, script in _scripts(data).items():
-                    yield f"{name}, beside {count} busy processes: {_against_the_default(script, rounds)}"
+                    yield f"{name}, beside {count} busy processes: {_against_the_default(script, starts)}"
             finally:
                 for process in others:
                     process.kill()

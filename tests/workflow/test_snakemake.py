@@ -75,3 +75,11 @@ def test_the_manuals_picture_has_the_rules_edges(empty):
 
 def test_a_built_project_has_a_whole_dag(scratch):
     assert "cuties_replica" in scratch.snakemake(HOLDOUT, "--dag")
+
+
+@pytest.mark.parametrize(("options", "lifted"), [((), True), (("--max-jobs-per-timespan=50/1s",), False)])
+def test_a_local_run_has_no_limit_on_job_starts_but_the_users_own(scratch, options, lifted):
+    snakefile, report = scratch / "Snakefile", "print('lifted', workflow.scheduler.job_rate_limiter is None)"
+    snakefile.write_text(snakefile.read_text().replace("hooks.finish()", report))
+    (scratch / HOLDOUT).unlink()
+    assert f"lifted {lifted}" in scratch.snakemake(HOLDOUT, *options)

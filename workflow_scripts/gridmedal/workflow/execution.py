@@ -16,6 +16,8 @@ from gridmedal.common.own_files import PACKAGE
 from gridmedal.engine.config import Config
 
 FORCED = "GRIDMEDAL_FORCED"
+DEFAULT_JOBS_IN_SECONDS = (100, 1)
+"""Snakemake's own `--max-jobs-per-timespan`."""
 KEEP_FREED_MEMORY = "MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456 MALLOC_TOP_PAD_=268435456"
 """Without these, glibc hands a training step's buffers back to the kernel each time, and has to fault them in again.
 
@@ -45,6 +47,12 @@ class Execution:
     @property
     def on_cluster(self) -> bool:
         return self.on_node or bool(self._workflow.non_local_exec)
+
+    def lift_the_limit_on_job_starts(self) -> None:
+        """Snakemake's default limit spares a cluster. Its timer would keep a local run alive for a further second."""
+        limit = self._workflow.scheduling_settings.max_jobs_per_timespan
+        if not self.on_cluster and limit and (limit.max_jobs, limit.timespan) == DEFAULT_JOBS_IN_SECONDS:
+            self._workflow.scheduler.job_rate_limiter = None
 
     def trains(self, rule: str) -> bool:
         return any(rule == task.training_rule for task in self._config.tasks.values())

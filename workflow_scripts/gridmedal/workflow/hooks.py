@@ -73,6 +73,7 @@ class Hooks:
 
     def start(self) -> None:
         edges.date_markers_back()
+        self._execution.lift_the_limit_on_job_starts()
         logs = [self._config.results / "logs" / f"{job.name}.log" for job in self._all_jobs()]
         self._logs_at_the_start = {log: _time_of(log) for log in logs}
         with exit_on_user_error():
