@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 
 
 def _take_a_turn(worker: subprocess.Popen[str]) -> float:
     assert worker.stdin and worker.stdout
+    time.sleep(0.05)  # The other process's threads spin on for some milliseconds after its turn.
     print(file=worker.stdin, flush=True)
     return float(worker.stdout.readline())
 

@@ -19,7 +19,7 @@ from gridmedal.robots.simulator.settings import Simulation
 from gridmedal.workflow.execution import KEEP_FREED_MEMORY
 
 STARTS_BY_BUSY_PROCESSES, ROUNDS = {0: 8, 2: 1}, 5
-"""One process can be a few per cent quicker than its twin for all its life, so the pairs are started anew."""
+"""One process can be a few per cent quicker than an equal one for all its life, so the pairs are started anew."""
 SHORTENED = {
     "reference": {"epochs": 1},
     "trees": {"iterations": 10},

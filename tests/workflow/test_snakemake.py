@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from docs.draw_rules import rule_edges
 from samples import DOCS
 from scratch import HOLDOUT, LEADERBOARD
