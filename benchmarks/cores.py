@@ -43,9 +43,12 @@ def two_cores(config: dict[str, str]) -> Iterator[str]:
         parts = {"whole": names, "even": names[::2], "odd": names[1::2]}
         whole, *halves = (source.write_part(Path(scratch, name), part, part[:1]) for name, part in parts.items())
         for stage in ("replica", "features"):
-            rounds = [(_side_by_side(stage, halves, 1), _side_by_side(stage, [whole], 2)[0]) for _ in range(ROUNDS)]
-            independent = statistics.median(max(wall for wall, *_ in both) for both, _ in rounds)
-            wall, own, of_workers = sorted(ours for _, ours in rounds)[ROUNDS // 2]
+            slower_half, on_two_cores = [], []
+            for _ in range(ROUNDS):
+                slower_half.append(max(wall for wall, *_ in _side_by_side(stage, halves, threads=1)))
+                on_two_cores += _side_by_side(stage, [whole], threads=2)
+            independent = statistics.median(slower_half)
+            wall, own, of_workers = sorted(on_two_cores)[ROUNDS // 2]  # The round with the median wall time.
             yield (
                 f"{stage}, {len(names):,} images, median of {ROUNDS}: {wall:.1f} s, {wall / independent:.2f}× the time "
                 f"of two independent processes; {own / (own + of_workers):.1%} of the work is serial"

@@ -54,9 +54,10 @@ def _automatic(pool: Tables, gain: float) -> Judgement:
 
 
 def _on_folds(folds: Sequence[Tables], gain: float) -> Judgement:
-    seeds, drawn = SEEDS_A_FOLD, list(map(_shuffled, folds))
-    whole = [pd.concat([tables[seed].assign(fold=n) for n, tables in enumerate(drawn)]) for seed in range(2 * seeds)]
-    return judge(*_sides(whole, seeds, gain))
+    drawn, repetitions = list(map(_shuffled, folds)), []
+    for seed in range(2 * SEEDS_A_FOLD):  # Half of them go to each side.
+        repetitions.append(pd.concat([tables[seed].assign(fold=fold) for fold, tables in enumerate(drawn)]))
+    return judge(*_sides(repetitions, SEEDS_A_FOLD, gain))
 
 
 def _confirmed(pool: Tables, on_its_own_seed: bool) -> bool:

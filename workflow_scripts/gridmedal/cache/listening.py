@@ -113,7 +113,7 @@ class _WatchedEnvironment(os._Environ):  # type: ignore[type-arg]
 
 
 def _join_and_note(path: PurePath, name: Any) -> Any:
-    """This is `folder / name`."""
+    """Join as `folder / name` does, and take note of the path if the user's code asked for it."""
     joined = _JOIN(path, name)
     if _listeners and sys._getframe(1).f_code.co_filename in _listeners[-1].method_files:
         note(joined, Use.MENTION)
@@ -199,13 +199,14 @@ class Listener:
             return
         self._noted.add((f"text {text}", use))
         path = os.path.expanduser(text)
-        self._watch_folder(os.path.dirname(path.partition("*")[0]) if "*" in path else path)
+        folder_of_a_pattern = os.path.dirname(path.partition("*")[0])
+        self._watch_folder(folder_of_a_pattern if "*" in path else path)
         if os.path.isfile(path) or use == Use.WRITE:
             self._add_path(path, use)
         elif use == Use.READ_ALL and os.path.isdir(path):
             self._note_folder(Path(path))
         elif use != Use.MENTION and "*" in path:
-            self._add_path(os.path.dirname(path.partition("*")[0]) or ".", Use.READ)
+            self._add_path(folder_of_a_pattern or ".", Use.READ)
             note(sorted(glob.glob(path, recursive=True)), use)
         elif use != Use.MENTION and not os.path.exists(path) and (use == Use.READ_ALL or LIKE_A_FILE.match(path)):
             self._add_path(path, use)
@@ -216,7 +217,8 @@ class Listener:
 
     def _watch_folder(self, path: str) -> None:
         """If the user's code names a folder, what is opened in there counts, though it lies outside the project."""
-        if os.path.isdir(path) and path.strip("/."):
+        has_a_name = bool(path.strip("/."))  # A bare "/" or ".." is more often a separator than a folder of data.
+        if has_a_name and os.path.isdir(path):
             self._project.add(Path(os.path.abspath(path)))
 
     def _note_folder(self, folder: Path) -> None:

@@ -17,7 +17,7 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"
 SHORT_WAITS = {"GOMP_SPINCOUNT": "20000", "KMP_BLOCKTIME": "1"}
 """A thread spins before it sleeps. On a busy machine, that takes the core from the thread that it waits for.
 
-GNU OpenMP's default is 300,000 spins. Far fewer than these would slow a training on an idle machine.
+GNU OpenMP's default is 300,000 spins. A count as low as 3,000 slows some trainings on an idle machine.
 """
 
 

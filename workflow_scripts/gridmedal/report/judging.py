@@ -17,7 +17,7 @@ LOOKS = (3, 5, 8)
 LEVEL_OF_A_LOOK = 1 - (1 - LEVEL) / len(LOOKS)
 """Each look gets an equal share of the risk, so that all of them together are wrong at most 5 % of the time."""
 SEEDS_A_FOLD = 2
-"""With one, a single unlucky training widens the interval so much that it hides a real gain."""
+"""With only one seed a fold, an unlucky training can widen the interval so much that it hides a real gain."""
 
 
 class Why(StrEnum):
@@ -71,9 +71,11 @@ class Side:
         """The variance of one training's score, if there are seeds to tell it from."""
         if len(self.seeds) == 1:
             return None
-        # Each fold has trainings of its own, so each fold's share of the score tells of the spread.
-        shares = [(self.table * self.weights)[:, self.folds == fold].sum(axis=1) for fold in np.unique(self.folds)]
-        return Variance(float(np.var(shares, axis=1, ddof=1).sum()), len(shares) * (len(self.seeds) - 1))
+        # Each fold has trainings of its own, so the variances of the folds' shares of the score add up.
+        weighted = self.table * self.weights
+        shares = [weighted[:, self.folds == fold].sum(axis=1) for fold in np.unique(self.folds)]  # (folds, seeds)
+        variance_of_each_fold = np.var(shares, axis=1, ddof=1)
+        return Variance(float(variance_of_each_fold.sum()), len(shares) * (len(self.seeds) - 1))
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def run(
     held_table, table = take(table, held), take(table, ~held) if held.any() else table
     seed_everything(recipe.get("seed", 0))  # The model's file may make a generator as it is imported.
     kind, settings = kinds.kind(recipe["model"]), kinds.settings(recipe)
-    seed_everything(recipe.get("seed", 0))  # It may have imported torch.
+    seed_everything(recipe.get("seed", 0))  # Seed again, since torch is seeded only once it is imported.
     with naming_the_key_to_lower("members" if "members" in recipe else "batch_size"):
         model = kind.fit(table, truth[~held], settings, out / "resume")
     header = {"recipe": recipe, "facts": model.facts, "probe": fingerprints(fixed)}
